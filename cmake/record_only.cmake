@@ -10,16 +10,16 @@ find_library(zstd zstd REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS ${host}/model/*.cpp ${host}/os/*.cpp ${host}/os/posix/*.cpp
                                     ${host}/record/*.cpp ${host}/symbols/*.cpp)
 foreach(name cli/main cli/manual cli/record cli/warnings io/input io/line_reader io/output
-             io/scratch_file read/drawn_tracks read/drawn_triggers read/printf read/processes
+             io/scratch_file read/tracks/drawn_tracks read/tracks/drawn_triggers read/text/printf read/tracks/processes
              write/trail)
   list(APPEND sources ${host}/${name}.cpp)
 endforeach()
 foreach(name arguments frames handles interpreter samples symbol_table)
-  list(APPEND sources ${host}/read/recorder/${name}.cpp)
+  list(APPEND sources ${host}/read/formats/recorder/${name}.cpp)
 endforeach()
 foreach(name callbacks event_format kernel_events markers printk record_decoder ring_page
              tracepoints)
-  list(APPEND sources ${host}/read/ftrace/${name}.cpp)
+  list(APPEND sources ${host}/read/formats/ftrace/${name}.cpp)
 endforeach()
 
 add_executable(ticktrail ${sources})

@@ -10,7 +10,7 @@
 #include "model/text.h"
 #include "model/units.h"
 #include "model/vocabulary.h"
-#include "read/recorder/memory_image.h"
+#include "read/formats/recorder/memory_image.h"
 
 namespace ticktrail {
 namespace {

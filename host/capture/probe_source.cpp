@@ -8,7 +8,7 @@
 
 #include "capture/probe.h"
 #include "model/error.h"
-#include "read/recorder/memory_image.h"
+#include "read/formats/recorder/memory_image.h"
 #include "symbols/elf_file.h"
 
 namespace ticktrail {

@@ -9,9 +9,9 @@
 #include "capture/source.h"
 #include "model/batch.h"
 #include "model/catalog.h"
-#include "read/recorder/capture_frames.h"
-#include "read/recorder/decoder.h"
-#include "read/recorder/line_buffer.h"
+#include "read/formats/recorder/capture_frames.h"
+#include "read/formats/recorder/decoder.h"
+#include "read/formats/recorder/line_buffer.h"
 
 namespace ticktrail {
 

@@ -8,9 +8,9 @@
 #include "model/text.h"
 #include "model/units.h"
 #include "os/system.h"
+#include "read/formats/systemview/core_files.h"
 #include "read/merge/merged_reader.h"
 #include "read/refusals.h"
-#include "read/systemview/core_files.h"
 #include "timeline/window.h"
 
 namespace ticktrail {

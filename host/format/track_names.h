@@ -1,5 +1,5 @@
 // Viewers' formats have no word for a lock or a gap, so ticktrail draws them as slices. These are
-// the names by which a person knows them, and so does read/drawn_tracks.h.
+// the names by which a person knows them, and so does read/tracks/drawn_tracks.h.
 #pragma once
 
 #include <cstdint>

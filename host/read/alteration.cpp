@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <string>
 
-#include "read/recorder/frames.h"
-#include "read/scan.h"
+#include "read/formats/recorder/frames.h"
+#include "read/text/scan.h"
 
 namespace ticktrail {
 namespace {

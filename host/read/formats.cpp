@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "model/error.h"
+#include "read/formats/recorder/decoder.h"
 #include "read/reader.h"
-#include "read/recorder/decoder.h"
 #include "read/refusals.h"
 
 namespace ticktrail {

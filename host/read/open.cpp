@@ -3,7 +3,7 @@
 #include "model/error.h"
 #include "model/lifetimes.h"
 #include "model/notes.h"
-#include "read/ftrace/futexes.h"
+#include "read/formats/ftrace/futexes.h"
 #include "read/reader.h"
 
 namespace ticktrail {

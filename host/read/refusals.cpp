@@ -7,7 +7,7 @@
 #include "io/line_reader.h"
 #include "model/error.h"
 #include "read/alteration.h"
-#include "read/scan.h"
+#include "read/text/scan.h"
 
 namespace ticktrail {
 namespace {

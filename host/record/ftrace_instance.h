@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "read/ftrace/record_decoder.h"
+#include "read/formats/ftrace/record_decoder.h"
 #include "record/kernel.h"
 #include "record/posix.h"
 

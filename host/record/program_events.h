@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "read/recorder/interpreter.h"
+#include "read/formats/recorder/interpreter.h"
 #include "record/kernel.h"
 #include "record/pool.h"
 #include "symbols/function_table.h"

@@ -7,8 +7,8 @@
 #include "capture/probe.h"
 #include "io/line_reader.h"
 #include "model/error.h"
-#include "read/recorder/decoder.h"
-#include "read/recorder/memory_image.h"
+#include "read/formats/recorder/decoder.h"
+#include "read/formats/recorder/memory_image.h"
 #include "targets.h"
 
 namespace ticktrail::fuzz {

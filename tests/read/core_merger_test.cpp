@@ -1,4 +1,4 @@
-#include "read/core_merger.h"
+#include "read/order/core_merger.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

@@ -1,4 +1,4 @@
-#include "read/event_sorter.h"
+#include "read/order/event_sorter.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "read/ftrace/dat_file.h"
+#include "read/formats/ftrace/dat_file.h"
 #include "support/kernel_files.h"
 #include "support/shell.h"
 

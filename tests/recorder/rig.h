@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "model/vocabulary.h"
-#include "read/recorder/decoder.h"
-#include "read/recorder/memory_image.h"
+#include "read/formats/recorder/decoder.h"
+#include "read/formats/recorder/memory_image.h"
 #include "support/shell.h"
 
 namespace ticktrail::test {
