@@ -11,11 +11,6 @@ ticktrail_freertos_queue_flags ticktrail_freertos_special_queue;
 
 namespace {
 
-constexpr uint32_t kStackFill = 0xA5A5A5A5;
-/// These two bound the work in one tick, and the share of the trace.
-constexpr uint32_t kStackWordsPerTick = 32;
-constexpr uint32_t kTicksBetweenStacks = 8;
-
 constexpr uintptr_t kSendToFront = 1;
 constexpr uintptr_t kOverwrite = 2;
 
@@ -43,13 +38,6 @@ struct {
   const void* running;   ///< Its callback has been recorded to begin, and not yet to end.
   const void* starting;  ///< Its start command is being handled, by a kernel before 10.4.4.
 } timers;
-
-struct {
-  const void* task;
-  const uint32_t* lowest;  ///< Null between measurements.
-  uint32_t unused_words;
-  uint32_t ticks_waited;
-} stack;
 
 TICKTRAIL_INLINE const char* member_at(const void* base, size_t offset) {
   return static_cast<const char*>(base) + offset;
@@ -114,7 +102,7 @@ TICKTRAIL_UNTRACED void name_task(const void* task, bool ready) {
   for (size_t core = 0; core < lists.cores; ++core) {
     if (pointer_at(lists.idle_tasks, core * sizeof task) == task) kind = TICKTRAIL_IDLE_TASK;
   }
-  if (ticktrail_freertos.scheduling) return ticktrail::adopt(kind, task, name, priority);
+  if (ticktrail_freertos.scheduling) return ticktrail_existed(kind, task, name, priority);
   ticktrail_created(kind, task, name, priority);
   ready ? ticktrail_task_ready(task) : ticktrail_task_suspended(task);
 }
@@ -152,7 +140,7 @@ TICKTRAIL_UNTRACED void ticktrail_freertos_switch_families(uint32_t on) {
 // Names.
 
 TICKTRAIL_UNTRACED bool ticktrail_freertos_can_name() {
-  if (ticktrail::state.memory == nullptr) return false;
+  if (!ticktrail_has_started()) return false;
   for (uint32_t left = registry.size; left != 0; --left) {
     const RegistryEntry& entry = registry.entries[left - 1];
     if (entry.name != nullptr && entry.queue != nullptr) ticktrail_named(entry.queue, entry.name);
@@ -185,13 +173,13 @@ TICKTRAIL_UNTRACED void ticktrail_freertos_switched(const void* next, uint32_t w
   ticktrail_task_switched(next, static_cast<ticktrail_wait>(why), nullptr);
   if (ticktrail_freertos.scheduling) return;
   ticktrail_freertos.scheduling = true;
-  ticktrail_freertos_starting();
+  ticktrail_kernel_starting();
 }
 
 TICKTRAIL_UNTRACED void ticktrail_freertos_deleted(const void* task) {
   // It is in no list by the time that the others are named.
   if (ticktrail_freertos.names_pending && ticktrail_freertos_can_name()) name_task(task, false);
-  if (stack.task == task) stack.lowest = nullptr;
+  ticktrail_forget_stack(task);
   forget_early_wake(task);
   ticktrail_deleted(task);
 }
@@ -291,28 +279,12 @@ TICKTRAIL_UNTRACED void ticktrail_freertos_timer_queue_polled() {
   end_callback();
 }
 
-// Stacks. Only the tick and a task's deletion come here, each in a critical section.
+// Stacks.
 
-TICKTRAIL_UNTRACED const void* ticktrail_freertos_measure_stack() {
-  if (stack.lowest == nullptr) {
-    if (++stack.ticks_waited < kTicksBetweenStacks) return nullptr;
-    // Stacks take turns in the order of their tasks' addresses, since the lists keep changing.
-    return stack.task = task_above(stack.task);
-  }
-  const uint32_t* word = stack.lowest + stack.unused_words;
-  for (const uint32_t* const end = word + kStackWordsPerTick; word != end; ++word) {
-    if (*word == kStackFill) continue;
-    ticktrail_task_stack(stack.task, 4 * static_cast<uint32_t>(word - stack.lowest));
-    stack.lowest = nullptr;
-    break;
-  }
-  stack.unused_words += kStackWordsPerTick;
-  return nullptr;
-}
-
-TICKTRAIL_UNTRACED void ticktrail_freertos_choose_stack(const void* lowest) {
-  stack.lowest = static_cast<const uint32_t*>(lowest);
-  stack.unused_words = stack.ticks_waited = 0;
+/// They take turns in the order of their tasks' addresses, since the lists keep changing.
+TICKTRAIL_UNTRACED const void* ticktrail_freertos_next_stack() {
+  static const void* last;
+  return last = task_above(last);
 }
 
 #endif

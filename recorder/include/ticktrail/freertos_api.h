@@ -6,6 +6,8 @@
 #include <FreeRTOS.h>
 #include <task.h>
 
+#include "sender.h"
+
 #ifndef TICKTRAIL_FREERTOS_H
 #error "ticktrail: add #include <ticktrail/freertos.h> to FreeRTOSConfig.h"
 #endif
@@ -20,9 +22,6 @@
 #define TICKTRAIL_FREERTOS_SENDER_MS 20
 #endif
 
-/* Sends all `size` bytes, at most 256, and may block. They are overwritten once it returns. */
-typedef void (*ticktrail_write)(const uint8_t* bytes, size_t size);
-
 /* Starts a task called "ticktrail" that passes the trace to `write`, and packs a long history.
  * Nothing else may then call ticktrail_read or ticktrail_pack. Call it once, before or after the
  * scheduler starts. The task is static if the kernel allows that; otherwise this returns false if
@@ -35,26 +34,17 @@ TICKTRAIL_HELPER void ticktrail_freertos_set_families(uint32_t on);
 
 #if TICKTRAIL_ENABLED
 
-/* Each wake-up adds three events to the trace, so the task sleeps for about as long as it takes to
- * fill one write: half as long after a busy spell, and twice as long after a quiet one. */
-static inline TICKTRAIL_UNTRACED void ticktrail_freertos_send(void* write) {
-  static uint32_t buffer[64]; /* Aligned, for DMA and for a fast copy. */
-  const TickType_t longest = pdMS_TO_TICKS(TICKTRAIL_FREERTOS_SENDER_MS);
-  TickType_t pause = 1;
-  for (;;) {
-    size_t sent = ticktrail_pack();
-    size_t size;
-    while ((size = ticktrail_read(buffer, sizeof buffer)) != 0) {
-      (*(ticktrail_write*)write)((const uint8_t*)buffer, size);
-      sent += size;
-      taskYIELD(); /* On a slow link this loop does not end. */
-    }
-    if (sent > sizeof buffer) pause /= 2;
-    if (sent < sizeof buffer / 4) pause *= 2;
-    if (pause > longest) pause = longest;
-    if (pause == 0) pause = 1;
-    vTaskDelay(pause);
+static inline TICKTRAIL_UNTRACED void ticktrail_freertos_pause(uint32_t ticks) {
+  if (ticks == 0) {
+    taskYIELD();
+  } else {
+    vTaskDelay((TickType_t)ticks);
   }
+}
+
+static inline TICKTRAIL_UNTRACED void ticktrail_freertos_send(void* write) {
+  ticktrail_run_sender(*(ticktrail_write*)write, ticktrail_freertos_pause,
+                       (uint32_t)pdMS_TO_TICKS(TICKTRAIL_FREERTOS_SENDER_MS));
 }
 
 TICKTRAIL_HELPER bool ticktrail_freertos_start_sender(ticktrail_write write, UBaseType_t priority) {

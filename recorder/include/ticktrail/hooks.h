@@ -6,6 +6,12 @@
 
 #include "detail/record.h"
 
+#if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#include "../../ports/cortex_m/interrupt.h"
+#else
+TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) { return 0; } /* Not known. */
+#endif
+
 TICKTRAIL_FUNCTIONS_BEGIN
 /* A lifetime begins. The name is copied, up to 50 bytes, and may be NULL. `value` is a task's
  * priority or a queue's capacity. These three also work before ticktrail_start. */
@@ -145,5 +151,36 @@ TICKTRAIL_HELPER void ticktrail_irq_left(uint32_t number) {
 TICKTRAIL_HELPER void ticktrail_irq_named(uint32_t number, const char* name) {
   ticktrail_created(TICKTRAIL_INTERRUPT, (const void*)(uintptr_t)(number + 1), name, 0);
 }
+
+/* The rest is what the support of every kernel needs besides its records; see also sender.h. */
+
+TICKTRAIL_FUNCTIONS_BEGIN
+/* Before the start there is room for only a few names. A kernel that can list what it has waits
+ * for this to be true, and then passes each to ticktrail_existed, which keeps a name it has. */
+TICKTRAIL_FUNCTION(bool, ticktrail_has_started(void))
+TICKTRAIL_FUNCTION(void, ticktrail_existed(enum ticktrail_object kind, const volatile void* object,
+                                           const char* name, int32_t value))
+
+/* Stacks that grow down are measured in turn, 32 words at a call. Call the first at each tick. When
+ * it returns true, choose the next stack: its lowest word, and what its unused words hold. Forget a
+ * task before its stack is freed. None of the three may interrupt another. */
+TICKTRAIL_FUNCTION(bool, ticktrail_measure_stack(void))
+TICKTRAIL_FUNCTION(void,
+                   ticktrail_choose_stack(const void* task, const void* lowest, uint32_t fill))
+TICKTRAIL_FUNCTION(void, ticktrail_forget_stack(const void* task))
+
+/* The last call before the kernel starts the tick's timer. */
+TICKTRAIL_FUNCTION(void, ticktrail_kernel_starting(void))
+/* Call this at each tick. It keeps the clock, and judges open deadlines and watched tasks. */
+TICKTRAIL_FUNCTION(void, ticktrail_kernel_tick(void))
+/* These bracket a sleep in which the tick stops, even one that is abandoned, and no tick may
+ * interrupt them. `tick_mask` is the largest value of the kernel's `tick_count`. */
+TICKTRAIL_FUNCTION(void, ticktrail_kernel_sleep_begin(uint32_t tick_count, uint32_t tick_mask,
+                                                      uint32_t tick_hz))
+TICKTRAIL_FUNCTION(void, ticktrail_kernel_sleep_end(uint32_t tick_count))
+/* Between those two: the kernel has restarted the tick's timer, and adds the ticks that it slept.
+ */
+TICKTRAIL_FUNCTION(void, ticktrail_kernel_stepped(uint32_t tick_count))
+TICKTRAIL_FUNCTIONS_END
 
 #endif

@@ -8,12 +8,6 @@
 
 #include "../../include/ticktrail/hooks.h"
 
-#if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#include "../../ports/cortex_m/interrupt.h"
-#else
-TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) { return 0; } /* Not known. */
-#endif
-
 /* A stream buffer waits through a notification. Its own hook comes first, with no lock held. */
 struct ticktrail_freertos_stream {
   volatile uint32_t task; /* The handle of the task that is about to wait, or 0. */

@@ -2,19 +2,20 @@
 #ifndef TICKTRAIL_RTOS_FREERTOS_TICKS_H
 #define TICKTRAIL_RTOS_FREERTOS_TICKS_H
 
-#include "clock.h"
 #include "tasks.h"
 
-/* Measures a little more of the chosen stack. When it is time for another, it returns that one's
- * task, and ticktrail_freertos_choose_stack must follow. */
-TICKTRAIL_API const void* ticktrail_freertos_measure_stack(void);
-TICKTRAIL_API void ticktrail_freertos_choose_stack(const void* lowest);
+/* The task whose stack is to be measured next, or NULL. */
+TICKTRAIL_API const void* ticktrail_freertos_next_stack(void);
+#define TICKTRAIL_FREERTOS_STACK_FILL 0xA5A5A5A5u
 
 #define TICKTRAIL_FREERTOS_MEASURE_STACKS()                                                       \
   TICKTRAIL_FREERTOS_IF(                                                                          \
-      tskSET_NEW_STACKS_TO_KNOWN_VALUE&& portSTACK_GROWTH < 0 && TICKTRAIL_FREERTOS_ON(STACKS), { \
-        const TCB_t* const next_ = (const TCB_t*)ticktrail_freertos_measure_stack();              \
-        if (next_ != NULL) ticktrail_freertos_choose_stack(next_->pxStack);                       \
+      tskSET_NEW_STACKS_TO_KNOWN_VALUE&& portSTACK_GROWTH < 0 && TICKTRAIL_FREERTOS_ON(STACKS) && \
+          ticktrail_measure_stack(),                                                              \
+      {                                                                                           \
+        const TCB_t* const next_ = (const TCB_t*)ticktrail_freertos_next_stack();                 \
+        if (next_ != NULL)                                                                        \
+          ticktrail_choose_stack(next_, next_->pxStack, TICKTRAIL_FREERTOS_STACK_FILL);           \
       })
 
 /* Counts the tasks that this tick is about to wake: the first ones of the delayed list, which is
@@ -36,7 +37,7 @@ TICKTRAIL_API void ticktrail_freertos_choose_stack(const void* lowest);
  * xTaskResumeAll repeats it. Where the interrupt has a number, that names the waker. */
 #define traceTASK_INCREMENT_TICK(count)                                         \
   do {                                                                          \
-    ticktrail_freertos_tick();                                                  \
+    ticktrail_kernel_tick();                                                    \
     if (uxSchedulerSuspended != 0 || xSchedulerRunning == pdFALSE) break;       \
     if (ticktrail_freertos.names_pending) ticktrail_freertos_name_tasks();      \
     TICKTRAIL_FREERTOS_MEASURE_STACKS();                                        \
@@ -66,21 +67,21 @@ TICKTRAIL_HELPER void ticktrail_freertos_isr_exit(void) {
 TICKTRAIL_API void ticktrail_freertos_falls_asleep(void);
 TICKTRAIL_API void ticktrail_freertos_wakes_up(void);
 #define TICKTRAIL_FREERTOS_TICKS ((uint32_t)(xTickCount + TICKTRAIL_FREERTOS_PENDED))
-#define traceLOW_POWER_IDLE_BEGIN()                                                   \
-  do {                                                                                \
-    ticktrail_freertos_falls_asleep();                                                \
-    taskENTER_CRITICAL();                                                             \
-    ticktrail_freertos_sleep_begin(TICKTRAIL_FREERTOS_TICKS, (uint32_t)portMAX_DELAY, \
-                                   configTICK_RATE_HZ);                               \
-    taskEXIT_CRITICAL();                                                              \
+#define traceLOW_POWER_IDLE_BEGIN()                                                 \
+  do {                                                                              \
+    ticktrail_freertos_falls_asleep();                                              \
+    taskENTER_CRITICAL();                                                           \
+    ticktrail_kernel_sleep_begin(TICKTRAIL_FREERTOS_TICKS, (uint32_t)portMAX_DELAY, \
+                                 configTICK_RATE_HZ);                               \
+    taskEXIT_CRITICAL();                                                            \
   } while (0)
-#define traceINCREASE_TICK_COUNT(count) ticktrail_freertos_stepped(TICKTRAIL_FREERTOS_TICKS)
-#define traceLOW_POWER_IDLE_END()                           \
-  do {                                                      \
-    taskENTER_CRITICAL();                                   \
-    ticktrail_freertos_sleep_end(TICKTRAIL_FREERTOS_TICKS); \
-    taskEXIT_CRITICAL();                                    \
-    ticktrail_freertos_wakes_up();                          \
+#define traceINCREASE_TICK_COUNT(count) ticktrail_kernel_stepped(TICKTRAIL_FREERTOS_TICKS)
+#define traceLOW_POWER_IDLE_END()                         \
+  do {                                                    \
+    taskENTER_CRITICAL();                                 \
+    ticktrail_kernel_sleep_end(TICKTRAIL_FREERTOS_TICKS); \
+    taskEXIT_CRITICAL();                                  \
+    ticktrail_freertos_wakes_up();                        \
   } while (0)
 
 #endif

@@ -1,9 +1,7 @@
-// Keeps the recorder's clock from FreeRTOS's tick, and through tickless sleep.
+// Keeps the recorder's clock from a kernel's tick, and through tickless sleep.
 #include "state.h"
 
 #if TICKTRAIL_ENABLED
-
-#include "../rtos/freertos/clock.h"
 
 namespace ticktrail {
 namespace {
@@ -26,20 +24,20 @@ TICKTRAIL_INLINE uint32_t ticks_slept(uint32_t tick_count) {
 
 using namespace ticktrail;
 
-TICKTRAIL_UNTRACED void ticktrail_freertos_starting() {
+TICKTRAIL_UNTRACED void ticktrail_kernel_starting() {
 #ifndef TICKTRAIL_CLOCK
   Mask mask;
   state.clock.announce_restart();
 #endif
 }
 
-TICKTRAIL_HOT void ticktrail_freertos_tick() {
+TICKTRAIL_HOT void ticktrail_kernel_tick() {
   const uint64_t now = keep_time(kKernelHook);
   if (!idle.asleep) idle.last_tick = now;
 }
 
-TICKTRAIL_UNTRACED void ticktrail_freertos_sleep_begin(uint32_t tick_count, uint32_t tick_mask,
-                                                       uint32_t tick_hz) {
+TICKTRAIL_UNTRACED void ticktrail_kernel_sleep_begin(uint32_t tick_count, uint32_t tick_mask,
+                                                     uint32_t tick_hz) {
   const uint64_t now = keep_time();
   if (state.memory == nullptr) return;
   const uint32_t period = state.memory->rate / tick_hz;
@@ -56,7 +54,7 @@ TICKTRAIL_UNTRACED void ticktrail_freertos_sleep_begin(uint32_t tick_count, uint
 #endif
 }
 
-TICKTRAIL_UNTRACED void ticktrail_freertos_stepped(uint32_t tick_count) {
+TICKTRAIL_UNTRACED void ticktrail_kernel_stepped(uint32_t tick_count) {
 #ifndef TICKTRAIL_CLOCK
   if (!idle.asleep || !idle.ticks_by_systick) return;
   Mask mask;
@@ -68,7 +66,7 @@ TICKTRAIL_UNTRACED void ticktrail_freertos_stepped(uint32_t tick_count) {
 #endif
 }
 
-TICKTRAIL_UNTRACED void ticktrail_freertos_sleep_end(uint32_t tick_count) {
+TICKTRAIL_UNTRACED void ticktrail_kernel_sleep_end(uint32_t tick_count) {
   if (!idle.asleep) return;
 #ifndef TICKTRAIL_CLOCK
   if (idle.ticks_by_systick) {
