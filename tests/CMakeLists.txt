@@ -11,6 +11,11 @@ target_link_libraries(test_support PUBLIC ticktrail_write GTest::gmock GTest::gt
 # Tests are rebuilt far more often than they run long.
 target_compile_options(test_support PUBLIC -O0)
 
+# The quick tests build no firmware and start no emulator. This target builds and runs only those.
+set(quick_folders timeline io symbols read write analyze recorder)
+add_custom_target(quick_test USES_TERMINAL
+                  COMMAND ${CMAKE_CTEST_COMMAND} --label-regex own_quick --no-tests=error --output-on-failure --progress)
+
 # One program a folder. Those that need Perfetto, Chromium or rp2040js carry the label "oracle",
 # and those that need the Windows build "wine".
 function(ticktrail_tests folder label)
@@ -18,6 +23,10 @@ function(ticktrail_tests folder label)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
   add_dependencies(${folder}_tests ticktrail)
+  if(folder IN_LIST quick_folders)
+    set(label own_quick)
+    add_dependencies(quick_test ${folder}_tests)
+  endif()
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
