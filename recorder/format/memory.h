@@ -21,10 +21,9 @@ namespace wire {
 constexpr uint32_t kMemoryMagic = 0x6C7274F7;  // F7 "trl"
 constexpr uint8_t kMemoryVersion = 1;
 
-/// Stands for a site that could not be given an id.
-constexpr uint32_t kNamelessSite = TICKTRAIL_OPERAND_MASK - 1;
+constexpr uint32_t kNamelessSite = TICKTRAIL_NAMELESS_SITE;
 
-TICKTRAIL_INLINE uint32_t words_of(uint32_t tag) { return tag >> TICKTRAIL_WORDS_SHIFT; }
+TICKTRAIL_INLINE uint32_t words_of(uint32_t tag) { return TICKTRAIL_WORDS_OF(tag); }
 TICKTRAIL_INLINE uint32_t kind_of(uint32_t tag) { return tag >> TICKTRAIL_KIND_SHIFT & 63; }
 
 /// Makes the build id and the header's check.
@@ -71,7 +70,13 @@ enum class ClockSource : uint8_t {
   kSysTick,
   kKernelSysTick,  ///< SysTick, but only from the start of the scheduler, which brought the hook.
   kAbsent,         ///< There is no cycle counter, and no hook has run in SysTick's handler.
+  kGenericTimer,
+  kDisputedGenericTimer,  ///< At the rate in CNTFRQ, though the firmware has passed another.
+  kPmuCycles,             ///< Of a Cortex-R or A, with nothing to show whether it stops in sleep.
 };
+
+/// Added to a ClockSource once code has run whose trace points are neither stored nor counted.
+constexpr uint8_t kUnprivilegedCodeRan = 0x40;
 
 /// What a decoder that starts in the middle would otherwise have to have seen.
 struct CoreState {
@@ -163,6 +168,15 @@ struct Core {
   uint32_t block;      ///< The offset of the open block; 0 between two.
   ClockSource clock_source;
   uint8_t trigger_count[3];  ///< In core 0: the number of the last trigger on any core.
+
+  TICKTRAIL_INLINE void set_clock_source(ClockSource source) {
+    clock_source = static_cast<ClockSource>(
+        (static_cast<uint8_t>(clock_source) & kUnprivilegedCodeRan) | static_cast<uint8_t>(source));
+  }
+  TICKTRAIL_INLINE void note_unprivileged_code() {
+    clock_source =
+        static_cast<ClockSource>(static_cast<uint8_t>(clock_source) | kUnprivilegedCodeRan);
+  }
 
   /// The count shares a word with the clock's source, so that it is read and written whole.
   using Word = volatile uint32_t TICKTRAIL_MAY_ALIAS;

@@ -83,7 +83,7 @@ TICKTRAIL_INLINE bool is_unique(const volatile Handler* table, uint32_t count, H
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED bool ticktrail_trace_all_interrupts() {
-  if (!Mask().alone()) return false;
+  if (ticktrail_lacks_access() || !Mask().alone()) return false;
   const uint32_t count = kFirstInterrupt + port::interrupt_lines();
   if (count > kVectors) return false;
   Tables& own = tables[this_core()];

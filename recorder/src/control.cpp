@@ -79,8 +79,7 @@ struct IndexesTo<0, kIndex...> : Indexes<kIndex...> {};
 
 template <uint32_t... kIndex>
 TICKTRAIL_UNTRACED constexpr State initial_state(Indexes<kIndex...> /*cores*/) {
-  return {&state.closed,
-          {&state.off + 0 * kIndex...},
+  return {{&state.off + 0 * kIndex...},
           Clock(&state.clock),
           {kClosed, kNoRoom},
           {kOff, kNoRoom},
@@ -112,6 +111,7 @@ ticktrail_cores ticktrail_tasks = no_scheduler(IndexesTo<kCores>());
 
 TICKTRAIL_UNTRACED bool(ticktrail_start)(void* address, size_t size, ticktrail_mode mode,
                                          uint32_t clock_hz) {
+  if (ticktrail_lacks_access()) return false;
   // A trace point that this call has preempted must not reopen the way into the old memory.
   if (state.memory != nullptr) request_sync(*state.memory, &wire::SyncCauses::Each::paused);
   state.memory = nullptr;
@@ -167,6 +167,7 @@ TICKTRAIL_UNTRACED bool(ticktrail_start)(void* address, size_t size, ticktrail_m
 }
 
 TICKTRAIL_UNTRACED void ticktrail_stop() {
+  if (ticktrail_lacks_access()) return;
   wire::Header* const memory = state.memory;
   if (memory == nullptr) return;
   close_gate(this_core());
@@ -182,6 +183,7 @@ TICKTRAIL_UNTRACED void ticktrail_stop() {
 }
 
 TICKTRAIL_UNTRACED void ticktrail_resume() {
+  if (ticktrail_lacks_access()) return;
   wire::Header* const memory = state.memory;
   if (memory == nullptr || memory->stopped == 0) return;
   memory->stopped = 0;
@@ -189,6 +191,9 @@ TICKTRAIL_UNTRACED void ticktrail_resume() {
   sync_now();
 }
 
-TICKTRAIL_UNTRACED void ticktrail_set_categories(uint32_t on) { ticktrail_categories_off = ~on; }
+TICKTRAIL_UNTRACED void ticktrail_set_categories(uint32_t on) {
+  if (ticktrail_lacks_access()) return;
+  ticktrail_categories_off = ~on;
+}
 
 #endif

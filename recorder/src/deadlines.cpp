@@ -39,6 +39,7 @@ using namespace ticktrail;
 
 TICKTRAIL_UNTRACED uint32_t ticktrail_deadline_set(ticktrail_deadline* deadline, uint32_t site,
                                                    uint32_t microseconds) {
+  if (ticktrail_lacks_access()) return site;
   deadline->end_tag = site + 1;
   deadline->limit.microseconds = microseconds;
   TICKTRAIL_COMPILER_BARRIER();

@@ -8,7 +8,8 @@ namespace {
 
 TICKTRAIL_INLINE void record_function(void* function, uint32_t exit) {
   // Start-up code is instrumented too, and runs before the state has its values.
-  if (state.has_initial_values()) ticktrail_about(TICKTRAIL_RECORD_FUNCTION, exit, function);
+  if (ticktrail_lacks_access() || state.has_initial_values())
+    ticktrail_about(TICKTRAIL_RECORD_FUNCTION, exit, function);
 }
 
 }  // namespace

@@ -133,6 +133,7 @@ TICKTRAIL_UNTRACED bool history_runs_on(wire::Header& memory, uint32_t index, ui
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED size_t ticktrail_pack() {
+  if (ticktrail_lacks_access()) return 0;
   wire::Header* const memory = state.memory;
   if (memory == nullptr || memory->has_history == 0 || memory->stopped != 0) return 0;
   if (!writer.packer.in_round()) {

@@ -19,14 +19,18 @@ struct {
 
 }  // namespace
 
-TICKTRAIL_UNTRACED bool ticktrail_has_started() { return ticktrail::state.memory != nullptr; }
+TICKTRAIL_UNTRACED bool ticktrail_has_started() {
+  return !ticktrail_lacks_access() && ticktrail::state.memory != nullptr;
+}
 
 TICKTRAIL_UNTRACED void ticktrail_existed(ticktrail_object kind, const volatile void* object,
                                           const char* name, int32_t value) {
+  if (ticktrail_lacks_access()) return;
   ticktrail::adopt(kind, object, name, value);
 }
 
 TICKTRAIL_UNTRACED bool ticktrail_measure_stack() {
+  if (ticktrail_lacks_access()) return false;
   if (stack.lowest == nullptr) return ++stack.ticks_waited >= kTicksBetweenStacks;
   const uint32_t* word = stack.lowest + stack.unused_words;
   for (const uint32_t* const end = word + kStackWordsPerTick; word != end; ++word) {
@@ -41,6 +45,7 @@ TICKTRAIL_UNTRACED bool ticktrail_measure_stack() {
 
 TICKTRAIL_UNTRACED void ticktrail_choose_stack(const void* task, const void* lowest,
                                                uint32_t fill) {
+  if (ticktrail_lacks_access()) return;
   stack.task = task;
   stack.lowest = static_cast<const uint32_t*>(lowest);
   stack.fill = fill;
@@ -48,6 +53,7 @@ TICKTRAIL_UNTRACED void ticktrail_choose_stack(const void* task, const void* low
 }
 
 TICKTRAIL_UNTRACED void ticktrail_forget_stack(const void* task) {
+  if (ticktrail_lacks_access()) return;
   if (stack.task == task) stack.lowest = nullptr;
 }
 

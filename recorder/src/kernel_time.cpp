@@ -25,6 +25,7 @@ TICKTRAIL_INLINE uint32_t ticks_slept(uint32_t tick_count) {
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED void ticktrail_kernel_starting() {
+  if (ticktrail_lacks_access()) return;
 #ifndef TICKTRAIL_CLOCK
   Mask mask;
   state.clock.announce_restart();
@@ -32,12 +33,14 @@ TICKTRAIL_UNTRACED void ticktrail_kernel_starting() {
 }
 
 TICKTRAIL_HOT void ticktrail_kernel_tick() {
+  if (ticktrail_lacks_access()) return;
   const uint64_t now = keep_time(kKernelHook);
   if (!idle.asleep) idle.last_tick = now;
 }
 
 TICKTRAIL_UNTRACED void ticktrail_kernel_sleep_begin(uint32_t tick_count, uint32_t tick_mask,
                                                      uint32_t tick_hz) {
+  if (ticktrail_lacks_access()) return;
   const uint64_t now = keep_time();
   if (state.memory == nullptr) return;
   const uint32_t period = state.memory->rate / tick_hz;
@@ -55,6 +58,7 @@ TICKTRAIL_UNTRACED void ticktrail_kernel_sleep_begin(uint32_t tick_count, uint32
 }
 
 TICKTRAIL_UNTRACED void ticktrail_kernel_stepped(uint32_t tick_count) {
+  if (ticktrail_lacks_access()) return;
 #ifndef TICKTRAIL_CLOCK
   if (!idle.asleep || !idle.ticks_by_systick) return;
   Mask mask;
@@ -67,6 +71,7 @@ TICKTRAIL_UNTRACED void ticktrail_kernel_stepped(uint32_t tick_count) {
 }
 
 TICKTRAIL_UNTRACED void ticktrail_kernel_sleep_end(uint32_t tick_count) {
+  if (ticktrail_lacks_access()) return;
   if (!idle.asleep) return;
 #ifndef TICKTRAIL_CLOCK
   if (idle.ticks_by_systick) {

@@ -6,7 +6,8 @@ namespace ticktrail {
 #ifdef TICKTRAIL_PORT_HAS_MASK
 using port::Mask;
 #else
-/// Masks interrupts for as long as it lives. Do not declare one const: GCC then keeps it in memory.
+/// Masks interrupts for as long as it lives. Its entry point has asked ticktrail_lacks_access. Do
+/// not declare one const: GCC then keeps it in memory.
 class Mask {
  public:
   TICKTRAIL_INLINE Mask()
@@ -43,11 +44,7 @@ class Mask {
   static constexpr bool kFlagged = true;
 #endif
   TICKTRAIL_INLINE static bool is_masked() {
-#ifdef TICKTRAIL_PORT_CAN_FAIL_TO_MASK
-    return TICKTRAIL_LIKELY(port::interrupts_are_masked());
-#else
-    return true;
-#endif
+    return TICKTRAIL_CHECKS_ACCESS || !ticktrail_is_unprivileged();
   }
   TICKTRAIL_INLINE static uint32_t flag() {
     return kClockMayBeTraced ? port::active_interrupt() + 1 : 1;

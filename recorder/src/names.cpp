@@ -250,6 +250,7 @@ using namespace ticktrail;
 TICKTRAIL_UNTRACED void TICKTRAIL_ENTRY(ticktrail_created)(ticktrail_object kind,
                                                            const volatile void* object,
                                                            const char* name, int32_t value) {
+  if (ticktrail_lacks_access()) return;
   const uint32_t handle = ticktrail_handle(object);
   retire(handle, state.memory == nullptr);
   const uint32_t words[] = {handle, add(handle, kind, 0, name, value),
@@ -261,6 +262,7 @@ TICKTRAIL_UNTRACED void TICKTRAIL_ENTRY(ticktrail_created)(ticktrail_object kind
 
 TICKTRAIL_UNTRACED void TICKTRAIL_ENTRY(ticktrail_named)(const volatile void* object,
                                                          const char* name) {
+  if (ticktrail_lacks_access()) return;
   const uint32_t handle = ticktrail_handle(object);
   const Lifetime was = retire(handle, true);
   const Name old = {handle, was.fields};
@@ -268,6 +270,7 @@ TICKTRAIL_UNTRACED void TICKTRAIL_ENTRY(ticktrail_named)(const volatile void* ob
 }
 
 TICKTRAIL_UNTRACED void TICKTRAIL_ENTRY(ticktrail_deleted)(const volatile void* object) {
+  if (ticktrail_lacks_access()) return;
   ticktrail_about(TICKTRAIL_RECORD_DELETED, 0, object);
   // Before the start, no trace can have seen it.
   retire(ticktrail_handle(object), state.memory == nullptr);

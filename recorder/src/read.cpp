@@ -121,6 +121,7 @@ TICKTRAIL_INLINE uint32_t next_frame(const wire::Header& memory, uint8_t* frame,
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED size_t ticktrail_read(void* bytes, size_t capacity) {
+  if (ticktrail_lacks_access()) return 0;
   wire::Header* const memory = ticktrail_memory.address;
   if (memory == nullptr) return 0;
   if (!reader_attached) attach(*memory);
@@ -166,6 +167,7 @@ TICKTRAIL_UNTRACED size_t ticktrail_read(void* bytes, size_t capacity) {
 }
 
 TICKTRAIL_UNTRACED bool ticktrail_recover(void* address, size_t size) {
+  if (ticktrail_lacks_access()) return false;
   if (size < sizeof(wire::Header) + 4) return false;
   wire::Header& memory = header_in(address, size);
   if (state.memory != nullptr || memory.magic != wire::kMemoryMagic ||

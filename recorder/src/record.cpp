@@ -31,6 +31,7 @@ TICKTRAIL_INLINE void copy_payload(uint32_t* to, const uint32_t* from, uint32_t 
 /// just read the clock, passes false for `kStepsClock`.
 template <bool kStepsClock = true, class StoreWords>
 TICKTRAIL_INLINE bool try_store(uint32_t tag, uint32_t count, StoreWords store_words) {
+  if (ticktrail_lacks_access()) return false;
   Mask mask;
   if (!mask.alone()) return false;
   Window& window = *state.gates[this_core()];
@@ -64,7 +65,10 @@ struct FromRegisters {
 
 /// Nothing is masked here. The count is kept in plain RAM and copied, since an exclusive access to
 /// the user's memory faults on some chips if that is uncached and shareable.
-TICKTRAIL_INLINE void count_refusal(wire::Core& core, volatile uint32_t& count) {
+TICKTRAIL_INLINE void count_refusal(wire::Header& memory, uint32_t index) {
+  if (memory.stopped != 0) return;
+  wire::Core& core = memory.core(index);
+  volatile uint32_t& count = per_core[index].refused;
 #if defined(__GCC_ATOMIC_INT_LOCK_FREE) && __GCC_ATOMIC_INT_LOCK_FREE == 2
   __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
 #else
@@ -88,7 +92,7 @@ TICKTRAIL_INLINE bool turn_away() {
   wire::Header* const memory = state.memory;
   if (gate == kOff || memory == nullptr || mask.is_from_clock()) return true;
   if (!mask.alone()) {
-    if (memory->stopped == 0) count_refusal(memory->core(index), per_core[index].refused);
+    count_refusal(*memory, index);
     close_gate(index);
     return true;
   }
@@ -103,7 +107,15 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE bool try_store_array(uint32_t tag, const uint32_
 
 }  // namespace
 
+TICKTRAIL_UNTRACED void refuse() {
+  Mask mask;
+  if (state.memory == nullptr) return;
+  count_refusal(*state.memory, this_core());
+  close_gate(this_core());
+}
+
 TICKTRAIL_HOT TICKTRAIL_OUTLINE void record_slowly(uint32_t tag, const uint32_t* words) {
+  if (ticktrail_lacks_access()) return static_cast<void>(ticktrail_system_call(tag, words));
   if (turn_away()) return;
   update_clock();
   while (!try_store_array(tag, words) && !call_trigger_hook(tag, words) && make_room(tag)) {
@@ -182,6 +194,9 @@ TICKTRAIL_HOT void ticktrail_record2(uint32_t tag, uint32_t first, uint32_t seco
 namespace {
 
 TICKTRAIL_INLINE void record_irq(uint32_t exit) {
+#ifndef __arm__
+  if (ticktrail_lacks_access()) return;  // Only on Arm may any code ask for the number.
+#endif
   uint32_t number = port::active_interrupt();
 #ifndef TICKTRAIL_CLOCK
   // Of several TRAIL_IRQ in SysTick's handler, the outermost is the hook.

@@ -29,8 +29,6 @@ constexpr uintptr_t kNoRoom = 4 * TICKTRAIL_MAX_WORDS;
 
 /// A port's short path may rely on the order of the members up to `dropped`.
 struct State {
-  /// The gate of a caller that could not mask interrupts.
-  Window* unprivileged;
   /// Each core reaches its block through its gate. Pointing the gate at a window with no room lets
   /// the short path's one comparison also catch a stop, a loss and a Sync that is pending.
   Window* gates[kCores];
@@ -91,12 +89,23 @@ TICKTRAIL_INLINE void request_sync(wire::Header& memory, uint8_t wire::SyncCause
   }
 }
 
+/// Has the trace say that unprivileged code has run, if that code's events are neither stored nor
+/// counted. Interrupts are masked.
+TICKTRAIL_INLINE void note_unprivileged_code(wire::Header& memory) {
+  if (TICKTRAIL_CHECKS_ACCESS && !TICKTRAIL_SYSTEM_CALL) memory.core(0).note_unprivileged_code();
+}
+
 /// Where the recorder's memory starts in the user's, which need not be aligned for pointers.
 TICKTRAIL_INLINE wire::Header& header_in(void* address, size_t& size) {
   const size_t skipped = reinterpret_cast<uintptr_t>(address) & (alignof(Window) - 1) & ~3U;
   size -= skipped;
   return *reinterpret_cast<wire::Header*>(static_cast<uint8_t*>(address) + skipped);
 }
+
+// record.cpp
+
+/// Counts an event that is not stored, and not for lack of room.
+TICKTRAIL_UNTRACED void refuse();
 
 // ring.cpp
 

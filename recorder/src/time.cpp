@@ -62,7 +62,7 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void update_clock(TickHook hook) {
     Mask mask;
     if (!state.clock.accept(reading)) continue;
     if (!reading.sure) doubt_time(*memory);
-    memory->core(0).clock_source = state.clock.source();
+    memory->core(0).set_clock_source(state.clock.source());
     return;
   }
 }
@@ -74,6 +74,9 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE uint64_t measure_silence() {
   const uint32_t index = this_core();
   wire::Core& core = state.memory->core(index);
   const uint32_t now = state.clock.now();
+#ifdef TICKTRAIL_PORT_KNOWS_TASK_PRIVILEGE
+  if (port::task_is_unprivileged()) note_unprivileged_code(*state.memory);
+#endif
   follow_records(core);
   const uint32_t silence = now - core.context.clock;
   if (silence < core.silence) ++core.skipped.high;
@@ -93,9 +96,13 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE uint64_t measure_silence() {
 
 using namespace ticktrail;
 
-TICKTRAIL_HOT void ticktrail_tick() { keep_time(kTickHook); }
+TICKTRAIL_HOT void ticktrail_tick() {
+  if (ticktrail_lacks_access()) return;
+  keep_time(kTickHook);
+}
 
 TICKTRAIL_UNTRACED void ticktrail_set_clock_rate(uint32_t clock_hz) {
+  if (ticktrail_lacks_access()) return;
   wire::Header* const memory = state.memory;
   if (memory == nullptr || (clock_hz = TICKTRAIL_CLOCK_START(clock_hz)) == 0) return;
   if (TICKTRAIL_TRIGGERS) flags.rate_changed |= clock_hz != memory->rate;
@@ -107,10 +114,14 @@ TICKTRAIL_UNTRACED void ticktrail_set_clock_rate(uint32_t clock_hz) {
   call_trigger_hook(0, nullptr);  // Deadlines follow the rate.
 }
 
-TICKTRAIL_UNTRACED uint64_t ticktrail_sleep_begin() { return keep_time(); }
+TICKTRAIL_UNTRACED uint64_t ticktrail_sleep_begin() {
+  if (ticktrail_lacks_access()) return 0;
+  return keep_time();
+}
 
 TICKTRAIL_UNTRACED void ticktrail_sleep_end(uint64_t begin, uint64_t microseconds,
                                             uint32_t slack_microseconds) {
+  if (ticktrail_lacks_access()) return;
   wire::Header* const memory = state.memory;
   if (memory == nullptr) return;
   constexpr uint32_t kMillion = 1000000;

@@ -203,6 +203,8 @@ TICKTRAIL_UNTRACED wire::Trigger overrun_of(const ticktrail_limit& limit, uint32
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED void ticktrail_trigger(uint32_t site) {
+  if (ticktrail_lacks_access())
+    return ticktrail_record0(TICKTRAIL_TAG(TICKTRAIL_RECORD_TRIGGER, 0) + site);
   wire::Trigger trigger;
   fire(site, trigger, wire::kByHandWords);
 }

@@ -241,6 +241,7 @@ TICKTRAIL_UNTRACED bool check(wire::Header& memory, uint32_t tag, const uint32_t
 using namespace ticktrail;
 
 TICKTRAIL_UNTRACED bool ticktrail_watch_task(const volatile void* task, uint32_t microseconds) {
+  if (ticktrail_lacks_access()) return false;
   // Its earlier waits are passed over.
   if (state.memory != nullptr && Mask().alone()) catch_up(*state.memory);
   const uint32_t handle = ticktrail_handle(task);

@@ -127,16 +127,6 @@ TEST(Faults, TheNextBootSendsWhatLedUpToIt) {
               testing::ContainsRegex("Open at the end.*dispatch.*handle_packet.*hard fault at 0x"));
 }
 
-TEST(Control, UnprivilegedCallsAreRefusedAndCounted) {
-  const Shell shell;
-  build_firmware(shell, "m4", program("unprivileged.c"));
-  capture_firmware(shell, "m4");
-  const auto report = shell.report("run.trail");
-  EXPECT_EQ(report["lost_events"], 100);
-  EXPECT_EQ(report["events"], 50);
-  EXPECT_TRUE(rises(values_of(shell, "tick")));
-}
-
 TEST(Control, AnInterruptCanBeFilteredOut) {
   const Shell shell;
   build_firmware(shell, "m4", "'-DTICKTRAIL_IRQ_FILTER(n)=(n != 15)' " + program("timing.c"));

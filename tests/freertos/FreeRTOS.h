@@ -28,6 +28,7 @@
 #define tskSET_NEW_STACKS_TO_KNOWN_VALUE 1
 #define portSTACK_GROWTH (-1)
 #define portPRIVILEGE_BIT 0
+#define portUSING_MPU_WRAPPERS 0
 #define pdMS_TO_TICKS(ms) (ms)
 #define portMAX_DELAY 0xFFFFu
 #define listGET_HEAD_ENTRY(list) ((list)->xListEnd.pxNext)

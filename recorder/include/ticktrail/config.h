@@ -110,6 +110,11 @@
 #define TICKTRAIL_FUNCTIONS 1
 #endif
 
+/* 1 has unprivileged code pass its records to ticktrail_system_call; see docs/unprivileged.md. */
+#ifndef TICKTRAIL_SYSTEM_CALL
+#define TICKTRAIL_SYSTEM_CALL 0
+#endif
+
 /* 1 gives trace points their ids on first use and sends their text in the trace. It needs no GNU
  * extension and no ELF file, and costs the text in flash and 12 bytes of RAM a trace point. */
 #ifndef TICKTRAIL_PORTABLE_IDS
@@ -129,7 +134,9 @@
  *                        _SAMD21_TIMER, as docs/chips.md says
  * TICKTRAIL_CYCLE_COUNTER  Cortex-M: the cycle counter alone, where it is known never to stop
  * TICKTRAIL_SYSTICK      Cortex-M: use SysTick even where there may be a cycle counter
- * TICKTRAIL_PRIVILEGED   Cortex-M: no trace point is in unprivileged code; saves an instruction
+ * TICKTRAIL_PRIVILEGED   no trace point is in unprivileged code; saves two instructions an event
+ * TICKTRAIL_NO_MPU       Cortex-M: unprivileged code can reach the recorder's RAM
+ * TICKTRAIL_IS_UNPRIVILEGED()  true in unprivileged code, on a core where no register tells
  * TICKTRAIL_BASEPRI      Cortex-M: mask with this BASEPRI value, not with PRIMASK
  * TICKTRAIL_RAM_SECTION  the section for the record path's code, such as ".RamFunc"
  * TICKTRAIL_PORT         a header to use as the port, in quotes

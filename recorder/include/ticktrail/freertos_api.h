@@ -52,10 +52,12 @@ TICKTRAIL_HELPER bool ticktrail_freertos_start_sender(ticktrail_write write, UBa
 #if configSUPPORT_STATIC_ALLOCATION
   static StackType_t stack[TICKTRAIL_FREERTOS_SENDER_STACK];
   static StaticTask_t task;
+  if (ticktrail_lacks_access()) return false;
   kept = write;
   return xTaskCreateStatic(ticktrail_freertos_send, "ticktrail", TICKTRAIL_FREERTOS_SENDER_STACK,
                            &kept, priority | portPRIVILEGE_BIT, stack, &task) != NULL;
 #else
+  if (ticktrail_lacks_access()) return false;
   kept = write;
   return xTaskCreate(ticktrail_freertos_send, "ticktrail", TICKTRAIL_FREERTOS_SENDER_STACK, &kept,
                      priority | portPRIVILEGE_BIT, NULL) == pdPASS;
@@ -65,6 +67,7 @@ TICKTRAIL_HELPER bool ticktrail_freertos_start_sender(ticktrail_write write, UBa
 /* No hook may come between the change and its record. Before the scheduler starts none can, and a
  * critical section would leave interrupts masked. */
 TICKTRAIL_HELPER void ticktrail_freertos_set_families(uint32_t on) {
+  if (ticktrail_lacks_access()) return;
   if (!ticktrail_freertos.scheduling) {
     ticktrail_freertos_switch_families(on);
     return;

@@ -1,6 +1,7 @@
 /* What a scheduler, a lock or an allocator tells the recorder. docs/rtos.md is the guide.
  *
- * A task or object is known by its address. Every hook works in any context. */
+ * A task or object is known by its address. Every hook works in any context; for unprivileged code,
+ * see docs/unprivileged.md. */
 #ifndef TICKTRAIL_HOOKS_H
 #define TICKTRAIL_HOOKS_H
 
@@ -48,6 +49,7 @@ TICKTRAIL_HELPER void ticktrail_task_ready_by(const volatile void* task, uint32_
 TICKTRAIL_HELPER void ticktrail_task_switched(const volatile void* next, enum ticktrail_wait why,
                                               const volatile void* object) {
 #if TICKTRAIL_ENABLED
+  if (ticktrail_lacks_access()) return;
   ticktrail_tasks.running[TICKTRAIL_THIS_CORE] = ticktrail_handle(next);
 #endif
   if (!object) {
@@ -69,6 +71,7 @@ TICKTRAIL_HELPER void ticktrail_task_priority(const volatile void* task, int32_t
 
 TICKTRAIL_HELPER void ticktrail_task_stack(const volatile void* task, uint32_t unused_bytes) {
 #if TICKTRAIL_ENABLED && TICKTRAIL_TRIGGERS
+  if (ticktrail_lacks_access()) return;
   if (ticktrail_stack_hook) ticktrail_stack_hook(ticktrail_handle(task), unused_bytes);
 #endif
   ticktrail_record2(TICKTRAIL_TAG(TICKTRAIL_RECORD_STACK, 2), ticktrail_handle(task), unused_bytes);
@@ -78,7 +81,9 @@ TICKTRAIL_HELPER void ticktrail_task_stack(const volatile void* task, uint32_t u
 TICKTRAIL_HELPER void ticktrail_stack_switched(const volatile void* start,
                                                const volatile void* end) {
 #if TICKTRAIL_ENABLED && TICKTRAIL_SAMPLE_STACK_WORDS > 0
-  struct ticktrail_stack* const stack = &ticktrail_stacks[TICKTRAIL_THIS_CORE];
+  struct ticktrail_stack* stack;
+  if (ticktrail_lacks_access()) return;
+  stack = &ticktrail_stacks[TICKTRAIL_THIS_CORE];
   stack->end = 0; /* A sample in between must not take one stack's start with another's end. */
   stack->start = TICKTRAIL_ADDRESS(start);
   stack->end = TICKTRAIL_ADDRESS(end);
@@ -168,6 +173,9 @@ TICKTRAIL_FUNCTION(bool, ticktrail_measure_stack(void))
 TICKTRAIL_FUNCTION(void,
                    ticktrail_choose_stack(const void* task, const void* lowest, uint32_t fill))
 TICKTRAIL_FUNCTION(void, ticktrail_forget_stack(const void* task))
+
+/* Has the trace say that it lacks the trace points of unprivileged tasks, if it does. */
+TICKTRAIL_FUNCTION(void, ticktrail_has_unprivileged_tasks(void))
 
 /* The last call before the kernel starts the tick's timer. */
 TICKTRAIL_FUNCTION(void, ticktrail_kernel_starting(void))

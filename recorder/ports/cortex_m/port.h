@@ -35,14 +35,12 @@ TICKTRAIL_INLINE void restore_interrupts(uint32_t before) {
   __asm volatile("msr " TICKTRAIL_MASK_REGISTER ", %0" ::"r"(before) : "memory");
 }
 
-#define TICKTRAIL_PORT_CAN_FAIL_TO_MASK
-/// Unprivileged code cannot set the register, and reads it as 0.
-TICKTRAIL_INLINE bool interrupts_are_masked() {
-  uint32_t level = 1;
-#ifndef TICKTRAIL_PRIVILEGED
-  __asm volatile("mrs %0, " TICKTRAIL_MASK_REGISTER : "=r"(level));
-#endif
-  return level != 0;
+#define TICKTRAIL_PORT_KNOWS_TASK_PRIVILEGE
+/// In a handler, this is about the task that it has interrupted.
+TICKTRAIL_INLINE bool task_is_unprivileged() {
+  uint32_t control = 0;
+  if (TICKTRAIL_CHECKS_ACCESS) __asm volatile("mrs %0, control" : "=r"(control));
+  return (control & 1) != 0;
 }
 
 #ifndef TICKTRAIL_BASEPRI
@@ -136,6 +134,7 @@ using Clock = SysTickClock<Registers>;
 #define TICKTRAIL_PORT_HAS_CACHE
 /// A reset discards what the data cache has not written back.
 TICKTRAIL_INLINE void write_back(uintptr_t start, uint32_t size) {
+  if (!TICKTRAIL_CHECKS_ACCESS && ticktrail_is_unprivileged()) return;
   if ((system_register(0xE000ED14) & 1U << 16) == 0) return;  // CCR.DC
   __asm volatile("dsb" ::: "memory");
   for (uintptr_t line = start & ~31U; line < start + size; line += 32) {

@@ -1,5 +1,5 @@
 // The short path for Thumb-2, where the clock is a register at a fixed address. It does what
-// try_store does, in 14 instructions for a record with no words; compilers take several more.
+// try_store does, in 15 instructions for a record with no words; compilers take several more.
 // record.cpp includes this.
 #pragma once
 
@@ -14,12 +14,11 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void after_dropping() {
 }  // namespace ticktrail
 
 // clang-format off
-// Loads r3 with the window behind the gate. In unprivileged code cpsid does nothing and PRIMASK
-// reads as 0, which picks State::unprivileged.
+// In unprivileged code cpsid does nothing and PRIMASK reads as 0. No RAM has been touched yet.
 #ifdef TICKTRAIL_PRIVILEGED
-#define TICKTRAIL_LOAD_WINDOW(spare) "ldr r3, [r3, #4]\n"
+#define TICKTRAIL_CHECK_MASK(spare, failed)
 #else
-#define TICKTRAIL_LOAD_WINDOW(spare) "mrs " spare ", primask\n ldr r3, [r3, " spare ", lsl #2]\n"
+#define TICKTRAIL_CHECK_MASK(spare, failed) "mrs " spare ", primask\n cbz " spare ", " failed "\n"
 #endif
 
 // Stores the record if there is room, and otherwise goes to `full`. The word after a core's window
@@ -42,7 +41,8 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void after_dropping() {
         "mrs " cursor ", primask\n"                                                  \
         "cbnz " cursor ", 4f\n"                                                      \
         "cpsid i\n"                                                                  \
-        TICKTRAIL_LOAD_WINDOW(cursor)                                                \
+        TICKTRAIL_CHECK_MASK(cursor, "5f")                                           \
+        "ldr r3, [r3]\n"                                                             \
         TICKTRAIL_STORE(cursor, limit, reserve, commit, "2f")                        \
         "1: cpsie i\n"                                                               \
         leave                                                                        \
@@ -61,7 +61,7 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void after_dropping() {
         "subs " cursor ", #2\n"                                                      \
         "cmp " cursor ", #2\n"                                                       \
         "blo 5b\n"                                                                   \
-        "ldr r3, [r3, #4]\n"                                                         \
+        "ldr r3, [r3]\n"                                                             \
         TICKTRAIL_STORE(cursor, limit, reserve, commit, "5b")                        \
         leave                                                                        \
         ".balign 4\n6: .4byte %c[state]\n .endif"                                    \

@@ -38,6 +38,7 @@ TICKTRAIL_API const void* ticktrail_freertos_next_stack(void);
 #define traceTASK_INCREMENT_TICK(count)                                         \
   do {                                                                          \
     ticktrail_kernel_tick();                                                    \
+    if (portUSING_MPU_WRAPPERS) ticktrail_has_unprivileged_tasks();             \
     if (uxSchedulerSuspended != 0 || xSchedulerRunning == pdFALSE) break;       \
     if (ticktrail_freertos.names_pending) ticktrail_freertos_name_tasks();      \
     TICKTRAIL_FREERTOS_MEASURE_STACKS();                                        \

@@ -16,11 +16,14 @@ std::string_view name_of(ClockSource source) {
     case ClockSource::kChipTimer: return "a timer of the chip";
     case ClockSource::kSystem: return "the system's monotonic clock";
     case ClockSource::kCycles: return "the cycle counter";
+    case ClockSource::kPmuCycles:
     case ClockSource::kUncheckedCycles: return "the cycle counter, unchecked";
     case ClockSource::kCheckedCycles: return "the cycle counter, checked against SysTick";
     case ClockSource::kSysTickAndCycles: return "SysTick and the cycle counter";
     case ClockSource::kSysTick:
     case ClockSource::kKernelSysTick: return "SysTick";
+    case ClockSource::kGenericTimer:
+    case ClockSource::kDisputedGenericTimer: return "the generic timer";
     case ClockSource::kAbsent: return "none";
   }
   return {};
@@ -34,6 +37,14 @@ void describe_clock(Catalog& catalog, ClockSource source) {
     catalog.note(NoteKind::kClockUnchecked,
                  "the clock was the cycle counter, with no SysTick at the core's rate to check it, "
                  "so any time that the core slept may be missing");
+  } else if (source == ClockSource::kPmuCycles) {
+    catalog.note(NoteKind::kClockUnchecked,
+                 "the clock was the cycle counter, which may stop in WFI and WFE, so any time that "
+                 "the core slept may be missing");
+  } else if (source == ClockSource::kDisputedGenericTimer) {
+    catalog.note(NoteKind::kClockRateDiffers,
+                 "times follow the generic timer's rate in CNTFRQ, but the firmware passed another "
+                 "rate; pass 0 if CNTFRQ is right");
   }
 }
 

@@ -252,7 +252,7 @@ bool Decoder::take_key(const Frame& frame, Batch& batch) {
   Key key{body.number(), body.number(), body.number()};
   const bool sized = unpacker_.restart(body.number());
   key.names_lost = body.number();
-  const auto clock = static_cast<wire::ClockSource>(body.empty() ? 0 : body.number());
+  const std::uint32_t clock = body.empty() ? 0 : body.number();
   // The link itself may have sent some bytes twice.
   std::string& recent = recent_keys_[key.number % recent_keys_.size()];
   const bool again = key.number != 0 && recent == frame.bytes;
@@ -276,7 +276,12 @@ bool Decoder::take_key(const Frame& frame, Batch& batch) {
                   "recorder before creating them",
                   key.names_lost - key_.names_lost);
   }
-  sequencer_->set_clock_source(clock);
+  if ((clock & wire::kUnprivilegedCodeRan) != 0 && !std::exchange(noted_unprivileged_, true)) {
+    catalog_.note(NoteKind::kUnprivilegedCode,
+                  "the firmware runs unprivileged code; any trace points in it were not recorded "
+                  "or counted");
+  }
+  sequencer_->set_clock_source(static_cast<wire::ClockSource>(clock % wire::kUnprivilegedCodeRan));
   key_ = key;
   recent = frame.bytes;
   return true;

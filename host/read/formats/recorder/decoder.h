@@ -117,6 +117,7 @@ class Decoder {
   std::size_t spare_bytes_ = 0;
   bool is_stopped_ = false;
   bool is_frozen_ = false;
+  bool noted_unprivileged_ = false;
   bool expects_frozen_ring_ = false;
   /// The last that began in this boot.
   std::optional<Snapshot> snapshot_;

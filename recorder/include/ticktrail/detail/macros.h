@@ -34,9 +34,13 @@ TICKTRAIL_API int ticktrail_mention(const char* text, ...);
 #endif
 
 TICKTRAIL_EXTERN volatile uint32_t ticktrail_categories_off;
+TICKTRAIL_HELPER uint32_t ticktrail_switched_off(void) {
+  /* NOLINTNEXTLINE: this is C too. */
+  return ticktrail_lacks_access() ? ticktrail_system_call(0, NULL) : ticktrail_categories_off;
+}
 #define TICKTRAIL_IS_ON(category)                    \
   (((TICKTRAIL_CATEGORIES) >> (category)&1u) != 0 && \
-   (ticktrail_categories_off >> (category)&1u) == 0)
+   (ticktrail_switched_off() >> (category)&1u) == 0)
 
 #define TICKTRAIL_POINT(tag, text, detail)                           \
   do {                                                               \

@@ -18,7 +18,7 @@ struct ticktrail_site {
 TICKTRAIL_API uint32_t ticktrail_register(struct ticktrail_site* site);
 
 TICKTRAIL_HELPER uint32_t ticktrail_id_of(struct ticktrail_site* site) {
-  const uint32_t id = site->id;
+  const uint32_t id = ticktrail_lacks_access() ? TICKTRAIL_NAMELESS_SITE : site->id;
   return TICKTRAIL_LIKELY(id != 0) ? id : ticktrail_register(site);
 }
 

@@ -5,6 +5,7 @@
 
 #include "../config.h"
 #include "compiler.h"
+#include "privilege.h"
 #include "tag.h"
 
 #if TICKTRAIL_ENABLED

@@ -10,6 +10,10 @@
 #define TICKTRAIL_OPERAND_MASK 0x1FFFFFu
 #define TICKTRAIL_TAG(kind, words) \
   ((0u + (kind)) << TICKTRAIL_KIND_SHIFT | (0u + (words)) << TICKTRAIL_WORDS_SHIFT)
+#define TICKTRAIL_WORDS_OF(tag) ((tag) >> TICKTRAIL_WORDS_SHIFT)
+
+/* Stands for a site that could not be given an id. */
+#define TICKTRAIL_NAMELESS_SITE (TICKTRAIL_OPERAND_MASK - 1)
 
 /* The comments give the operand, then the words. A site's id is even and not 0. */
 enum ticktrail_record_kind {

@@ -51,17 +51,21 @@ TICKTRAIL_HELPER uint32_t ticktrail_deadline_clock(void) {
 struct ticktrail_timed_scope {
   struct ticktrail_deadline* deadline;
   uint32_t began;
+  uint32_t begin_tag;
 };
 
-/* Both readings lie between the zone's records, so a zone that triggers is also shown as late. */
-TICKTRAIL_HELPER uint32_t ticktrail_enter_timed(struct ticktrail_deadline* deadline, uint32_t tag) {
+/* Code that cannot reach the deadline records a plain zone. Both readings lie between the zone's
+ * records, so a zone that triggers is also shown as late. */
+TICKTRAIL_HELPER uint32_t ticktrail_enter_timed(struct ticktrail_deadline* deadline, uint32_t tag,
+                                                bool lacks_access) {
   uint32_t began;
   ticktrail_record0(tag);
+  if (lacks_access) return ticktrail_handle(deadline);
   began = ticktrail_deadline_clock();
   deadline->began = began;
   return began;
 }
-TICKTRAIL_HELPER void ticktrail_leave_timed(const struct ticktrail_timed_scope* scope) {
+TICKTRAIL_HELPER uint32_t ticktrail_close_deadline(const struct ticktrail_timed_scope* scope) {
   struct ticktrail_deadline* const deadline = scope->deadline;
   const uint32_t elapsed = ticktrail_deadline_clock() - scope->began;
   uint32_t tag = deadline->end_tag;
@@ -71,10 +75,17 @@ TICKTRAIL_HELPER void ticktrail_leave_timed(const struct ticktrail_timed_scope* 
   __asm__("ldrd %0, %1, [%2]" : "=r"(tag), "=r"(ticks) : "r"(deadline), "m"(*deadline));
 #endif
   if (!TICKTRAIL_LIKELY(elapsed < ticks)) {
+    /* The task may have gained privilege within the zone. */
+    if (TICKTRAIL_CHECKS_ACCESS && scope->began == ticktrail_handle(deadline))
+      return scope->begin_tag + 1;
     tag = ticktrail_deadline_passed(deadline, scope->began);
   }
   deadline->began = ticktrail_handle(deadline);
-  ticktrail_record0(tag);
+  return tag;
+}
+TICKTRAIL_HELPER void ticktrail_leave_timed(const struct ticktrail_timed_scope* scope) {
+  ticktrail_record0(ticktrail_lacks_access() ? scope->begin_tag + 1
+                                             : ticktrail_close_deadline(scope));
 }
 
 #define TICKTRAIL_ZONE_WITHIN(unique, text, limit) \
@@ -83,14 +94,15 @@ TICKTRAIL_HELPER void ticktrail_leave_timed(const struct ticktrail_timed_scope* 
 #define TICKTRAIL_WITHIN_NAMED(id, unique, text, given)                                       \
   static struct ticktrail_deadline id##_deadline;                                             \
   const uint32_t id##_limit = (given);                                                        \
-  uint32_t id##_tag = id##_deadline.begin_tag;                                                \
+  const bool id##_plain = ticktrail_lacks_access();                                           \
+  uint32_t id##_tag = id##_plain ? 0 : id##_deadline.begin_tag;                               \
   if (!TICKTRAIL_LIKELY(id##_tag != 0 && (TICKTRAIL_IS_CONSTANT(given) ||                     \
                                           id##_limit == id##_deadline.limit.microseconds))) { \
     TICKTRAIL_SITE(id, unique, text, "", 0);                                                  \
     id##_tag = ticktrail_deadline_set(&id##_deadline, id, id##_limit);                        \
   }                                                                                           \
   TICKTRAIL_ON_LEAVING(ticktrail_leave_timed, struct ticktrail_timed_scope, id##_scope) = {   \
-      &id##_deadline, ticktrail_enter_timed(&id##_deadline, id##_tag)}
+      &id##_deadline, ticktrail_enter_timed(&id##_deadline, id##_tag, id##_plain), id##_tag}
 
 #else
 
