@@ -13,10 +13,20 @@ extern struct Peripheral { uint32_t SR, ARR, CNT, PSC, DIER, CR1, APB1ENR; } * T
 enum { RCC_APB1ENR_TIM7EN, TIM_DIER_UIE, TIM_CR1_CEN, TIM7_IRQn };
 void NVIC_EnableIRQ(int number);
 
-void control_step(void);
-int read_battery(void);
-void uart_write(const uint8_t* bytes, size_t size);
+extern int huart2;
+enum { HAL_MAX_DELAY };
+void HAL_UART_Transmit(int* uart, uint8_t* bytes, uint16_t size, uint32_t timeout);
+void HAL_Delay(uint32_t milliseconds);
+void Error_Handler(void);
+
+enum { clk_sys };
+uint32_t clock_get_hz(int clock);
+void stdio_init_all(void);
 int stdio_put_string(const char* text, int size, bool newline, bool translate_cr);
+void sleep_ms(uint32_t milliseconds);
+
+void control_step(void);
+void uart_write(const uint8_t* bytes, size_t size);
 bool dma_busy(void);
 void dma_send(const uint8_t* bytes, size_t size);
 void vTaskStartScheduler(void);

@@ -1,8 +1,10 @@
 // The manual's examples compile, its commands have the options it gives them, and its links lead
 // somewhere.
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <regex>
 
 #include "support/shell.h"
@@ -14,7 +16,7 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> pages() {
   std::vector<fs::path> found = {fs::path(TICKTRAIL_SOURCE) / "README.md"};
-  for (const auto& entry : fs::directory_iterator(TICKTRAIL_SOURCE "/docs")) {
+  for (const auto& entry : fs::recursive_directory_iterator(TICKTRAIL_SOURCE "/docs")) {
     if (entry.path().extension() == ".md") found.push_back(entry.path());
   }
   return found;
@@ -41,6 +43,16 @@ std::vector<std::string> matches(const std::string& text, const char* pattern) {
   return found;
 }
 
+/// The anchors that GitHub gives a page's headings.
+std::vector<std::string> anchors_of(const fs::path& page) {
+  std::vector<std::string> anchors = matches(read_file(page), "^#+ (.*)");
+  for (std::string& anchor : anchors) {
+    anchor = std::regex_replace(absl::AsciiStrToLower(anchor), std::regex(R"([^\w -])"), "");
+    std::ranges::replace(anchor, ' ', '-');
+  }
+  return anchors;
+}
+
 const std::string kCompiler =
     R"(arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -Wall -Wextra -Werror -c -I. )"
     R"(-I"$SOURCE"/recorder/include -include "$SOURCE"/tests/docs/context.h )";
@@ -48,6 +60,8 @@ const std::string kCompiler =
 TEST(Manual, ExamplesInCCompile) {
   const Shell shell;
   shell.output_of(R"(cp "$SOURCE"/tests/freertos/{FreeRTOS,task}.h .)");
+  // context.h has what the examples use of these.
+  shell.output_of("mkdir pico hardware && touch pico/stdlib.h hardware/clocks.h nrf.h");
   int count = 0;
   for (const fs::path& page : pages()) {
     for (const std::string& example : examples_in(page, "c")) {
@@ -102,11 +116,16 @@ TEST(Manual, CommandsHaveTheOptionsShown) {
   EXPECT_GE(count, 20);
 }
 
-TEST(Manual, LinksLeadToFiles) {
+TEST(Manual, LinksLeadToFilesAndHeadings) {
   int count = 0;
   for (const fs::path& page : pages()) {
-    for (const std::string& link : matches(read_file(page), R"(\]\((?!https?:)([^)#]+))")) {
-      EXPECT_TRUE(fs::exists(page.parent_path() / link)) << page << ": " << link;
+    for (const std::string& link : matches(read_file(page), R"(\]\((?!https?:)([^)]+))")) {
+      const auto [file, anchor] = std::pair<std::string, std::string>(absl::StrSplit(link, '#'));
+      const fs::path target = file.empty() ? page : page.parent_path() / file;
+      ASSERT_TRUE(fs::exists(target)) << page << ": " << link;
+      if (!anchor.empty()) {
+        EXPECT_THAT(anchors_of(target), testing::Contains(anchor)) << page << ": " << link;
+      }
       ++count;
     }
   }
