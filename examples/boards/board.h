@@ -20,6 +20,11 @@ void board_put(uint8_t byte);
 /* Calls board_tick_handler from an interrupt, every so many ticks of BOARD_HZ; 0 stops it. */
 void board_start_ticks(uint32_t period);
 void board_tick_handler(void);
+/* On a board with a GIC: runs an interrupt's handler, and ends the timer's request. */
+void board_dispatch(uint32_t id);
+void board_clear_tick(void);
+/* On a board whose BOARD_CLOCK() is no register in memory. */
+uint32_t board_count(void);
 /* On a board with two cores. */
 void board_start_second_core(void (*entry)(void));
 

@@ -66,7 +66,12 @@ Firmware::Firmware(const ElfFile& elf) : is_riscv_(elf.machine() == ElfFile::kRi
   functions_.add(elf);
   read_sites(elf);
   read_variables(symbols);
-  if (elf.machine() != ElfFile::kArm) return;
+  // ticktrail/gic.h defines this.
+  if (const ElfFile::Symbol* gic = find_symbol(symbols, "ticktrail_gic")) {
+    has_gic_ = true;
+    has_generic_timer_ = gic->address != 0;
+  }
+  if (elf.machine() != ElfFile::kArm || has_gic_) return;
   read_vectors(elf, symbols);
   // The Pico SDK installs handlers in a table in RAM, of which the ELF knows nothing.
   if (find_symbol(symbols, "__unhandled_user_irq") != nullptr) {
@@ -147,6 +152,8 @@ const SiteText* Firmware::site(std::uint32_t id) const {
 
 std::string Firmware::interrupt_name(std::uint32_t number) const {
   if (is_riscv_) return std::string(riscv_interrupt_name(number));
+  if (const auto name = cortex_ar_exception_name(number); !name.empty()) return std::string(name);
+  if (has_gic_) return gic_interrupt_name(number, has_generic_timer_);
   if (chip_interrupt_name_ != nullptr && !chip_interrupt_name_(number).empty()) {
     return std::string(chip_interrupt_name_(number));
   }

@@ -71,6 +71,8 @@ class Firmware {
   /// By address.
   std::map<std::uint64_t, Variable> variables_;
   bool is_riscv_ = false;
+  bool has_gic_ = false;
+  bool has_generic_timer_ = false;
 };
 
 /// The values of the string literals in `spelling`, which is C or C++ source. Adjacent literals

@@ -1,6 +1,10 @@
 #include "symbols/interrupt_names.h"
 
+#include <fmt/format.h>
+
 #include <initializer_list>
+
+#include "format/memory.h"
 
 namespace ticktrail {
 namespace {
@@ -27,6 +31,18 @@ std::string_view cortex_m_exception_name(std::uint32_t number) {
   return pick(number,
               {"", "", "NMI", "HardFault", "MemManage", "BusFault", "UsageFault", "SecureFault", "",
                "", "", "SVCall", "DebugMonitor", "", "PendSV", "SysTick"});
+}
+
+std::string_view cortex_ar_exception_name(std::uint32_t number) {
+  return pick(number - TICKTRAIL_ARM_IRQ, {"IRQ", "FIQ", "fault"});
+}
+
+std::string gic_interrupt_name(std::uint32_t number, bool has_generic_timer) {
+  if (number < 16) return fmt::format("SGI {}", number);
+  if (!has_generic_timer) return {};
+  // As Arm's Base System Architecture has them. What 28 is depends on the core.
+  return std::string(pick(number - 26, {"hypervisor timer", "virtual timer", "",
+                                        "secure physical timer", "physical timer"}));
 }
 
 std::string_view rp2040_interrupt_name(std::uint32_t number) {

@@ -3,12 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace ticktrail {
 
 std::string_view riscv_interrupt_name(std::uint32_t number);
 std::string_view cortex_m_exception_name(std::uint32_t number);
+std::string_view cortex_ar_exception_name(std::uint32_t number);
+/// Cores without the generic timer give its numbers to other things.
+std::string gic_interrupt_name(std::uint32_t number, bool has_generic_timer);
 std::string_view rp2040_interrupt_name(std::uint32_t number);
 std::string_view rp2350_interrupt_name(std::uint32_t number);
 

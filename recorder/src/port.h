@@ -14,6 +14,13 @@
 #define TICKTRAIL_FAST __attribute__((optimize("O2", "no-schedule-insns", "no-tree-pre")))
 #endif
 
+// Handlers and kernels of a Cortex-A or R often do not save the floating-point registers, which GCC
+// would use to copy memory.
+#include "../include/ticktrail/config.h"
+#if defined(TICKTRAIL_CORTEX_AR) && defined(__ARM_FP) && !defined(__clang__) && __GNUC__ >= 9
+#pragma GCC target("general-regs-only")
+#endif
+
 #include "../include/ticktrail/ticktrail.h"
 
 #if TICKTRAIL_ENABLED
@@ -36,6 +43,8 @@
 #include "../ports/cortex_m/port.h"
 #elif defined(__unix__) || defined(__APPLE__)
 #include "../ports/posix/port.h"
+#elif defined(TICKTRAIL_CORTEX_AR)
+#include "../ports/cortex_ar/port.h"
 #elif defined(__riscv)
 #include "../ports/riscv/port.h"
 #else

@@ -44,7 +44,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Variant{"M4WithPortableIds", "m4", "-DTICKTRAIL_PORTABLE_IDS=1"},
                     Variant{"M7", "m7", "-O3 -Wconversion -Wno-sign-conversion -Wdouble-promotion"},
                     Variant{"M33WithLtoInParts", "m33", "-flto=2 -flto-partition=max"},
-                    Variant{"Rv32", "rv32", ""}, Variant{"Rv64", "rv64", "-Os"}));
+                    Variant{"A15", "a15", "-Os"}, Variant{"Rv32", "rv32", ""},
+                    Variant{"Rv64", "rv64", "-Os"}));
 
 class ClangBuild : public testing::TestWithParam<Variant> {};
 

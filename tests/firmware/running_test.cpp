@@ -167,6 +167,7 @@ TEST_P(TwoCores, MakeOneTimeline) {
 
 INSTANTIATE_TEST_SUITE_P(Each, TwoCores,
                          testing::Values(Setup{"m33", "TICKTRAIL_STREAM"},
+                                         Setup{"a53", "TICKTRAIL_RING"},
                                          Setup{"rv32", "TICKTRAIL_RING"},
                                          Setup{"rv64", "TICKTRAIL_STREAM"}));
 

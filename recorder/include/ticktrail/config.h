@@ -17,6 +17,12 @@
 #include "../../ports/chips/recognize.h"
 #endif
 
+/* Not an option: the target is a Cortex-A or Cortex-R with no operating system like Linux. */
+#if defined(__ARM_ARCH_PROFILE) && (__ARM_ARCH_PROFILE == 'A' || __ARM_ARCH_PROFILE == 'R') && \
+    defined(__GNUC__) && defined(__ELF__) && !defined(__unix__) && !defined(__linux__)
+#define TICKTRAIL_CORTEX_AR
+#endif
+
 /* 0 compiles every macro and call away. */
 #ifndef TICKTRAIL_ENABLED
 #define TICKTRAIL_ENABLED 1
@@ -119,7 +125,7 @@
  * extension and no ELF file, and costs the text in flash and 12 bytes of RAM a trace point. */
 #ifndef TICKTRAIL_PORTABLE_IDS
 #if defined(__GNUC__) && defined(__ELF__) && !defined(__linux__) && !defined(TICKTRAIL_PORT) && \
-    (defined(__arm__) || defined(__riscv))
+    (defined(__arm__) || defined(TICKTRAIL_CORTEX_AR) || defined(__riscv))
 #define TICKTRAIL_PORTABLE_IDS 0
 #else
 #define TICKTRAIL_PORTABLE_IDS 1
@@ -132,7 +138,8 @@
  * TICKTRAIL_CORES        the number of cores, with TICKTRAIL_CORE_ID() and a shared clock
  * TICKTRAIL_STM32_TIMER  a timer of the chip as the clock; also _STM32_TIMER_PAIR, _NRF_TIMER and
  *                        _SAMD21_TIMER, as docs/chips.md says
- * TICKTRAIL_CYCLE_COUNTER  Cortex-M: the cycle counter alone, where it is known never to stop
+ * TICKTRAIL_GENERIC_TIMER_HZ  Cortex-A and R: the generic timer's rate, where CNTFRQ is wrong
+ * TICKTRAIL_CYCLE_COUNTER  Arm: the cycle counter alone, where it is known never to stop
  * TICKTRAIL_SYSTICK      Cortex-M: use SysTick even where there may be a cycle counter
  * TICKTRAIL_PRIVILEGED   no trace point is in unprivileged code; saves two instructions an event
  * TICKTRAIL_NO_MPU       Cortex-M: unprivileged code can reach the recorder's RAM

@@ -1,5 +1,6 @@
 /* A clock that the program sets, so that every time in the trace is known exactly. */
 #pragma once
+#ifndef __ASSEMBLER__
 
 #include <stdint.h>
 
@@ -11,3 +12,4 @@ extern volatile uint32_t own_clock;
 }
 #endif
 #define TICKTRAIL_CLOCK() own_clock
+#endif

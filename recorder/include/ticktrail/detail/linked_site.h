@@ -17,6 +17,8 @@
 /* ticktrail_config.h has the three macros of a site.h. */
 #elif defined(__riscv)
 #include "../../../ports/riscv/site.h"
+#elif defined(__aarch64__)
+#include "../../../ports/cortex_ar/site.h"
 #elif defined(__arm__)
 #include "../../../ports/cortex_m/site.h"
 #else

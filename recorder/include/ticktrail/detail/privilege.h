@@ -6,6 +6,9 @@
 
 #include "../config.h"
 #include "compiler.h"
+#ifdef TICKTRAIL_CORTEX_AR
+#include "../../../ports/cortex_ar/core.h"
+#endif
 
 #if defined(TICKTRAIL_PRIVILEGED) || !TICKTRAIL_ENABLED
 #undef TICKTRAIL_IS_UNPRIVILEGED
@@ -19,6 +22,8 @@ TICKTRAIL_HELPER uint32_t ticktrail_main_stack(void) {
   return pointer;
 }
 #define TICKTRAIL_IS_UNPRIVILEGED() (ticktrail_main_stack() == 0)
+#elif defined(TICKTRAIL_CORTEX_AR) && !defined(__aarch64__)
+#define TICKTRAIL_IS_UNPRIVILEGED() (ticktrail_processor_mode() == TICKTRAIL_USER_MODE)
 #endif
 
 #ifdef TICKTRAIL_IS_UNPRIVILEGED

@@ -57,6 +57,11 @@ enum ticktrail_record_kind {
 /* Added to a Cortex-M's exception number by ticktrail_trace_all_interrupts. */
 #define TICKTRAIL_WRAPPED 0x100000u
 
+/* What TRAIL_IRQ records on a Cortex-A or R. A GIC gives no interrupt these numbers. */
+#define TICKTRAIL_ARM_IRQ 1020u
+#define TICKTRAIL_ARM_FIQ 1021u
+#define TICKTRAIL_ARM_FAULT 1022u
+
 /* In place of a level. */
 #define TICKTRAIL_NO_LEVEL 0x1FFFFEu
 #define TICKTRAIL_FAILED 0x1FFFFFu
