@@ -49,7 +49,7 @@ TEST(Unprivileged, ASystemCallTakesWhatATaskMayRecordAndCountsTheRest) {
   EXPECT_THAT(report["notes"].dump(), Not(HasSubstr("unprivileged_code")));
   std::vector<std::string> zones;
   for (const auto& zone : report["zones"]) zones.push_back(zone["name"]);
-  EXPECT_THAT(zones, testing::UnorderedElementsAre("zone", "arguments", "deadline", "on",
+  EXPECT_THAT(zones, testing::UnorderedElementsAre("zone", "arguments", "deadline", "on", "async",
                                                    "loses privilege", "gains privilege"));
   ASSERT_EQ(report["triggers"].size(), 1);
   EXPECT_EQ(report["triggers"][0]["name"], "trigger");

@@ -76,6 +76,13 @@ _start:
   adr r0, vectors
   mcr p15, 0, r0, c12, c0, 0  /* VBAR */
 #endif
+#ifdef __ARM_FP
+  mov r0, #0xF << 20  /* Allows floating point. */
+  mcr p15, 0, r0, c1, c0, 2
+  isb
+  mov r0, #1 << 30
+  vmsr fpexc, r0
+#endif
   ldr r0, =_estack
 .irp mode, 0x11, 0x12, 0x17, 0x1B, 0x1F, 0x13  /* FIQ, IRQ, Abort, Undefined, System, Supervisor */
   cps #\mode

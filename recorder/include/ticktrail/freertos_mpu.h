@@ -17,8 +17,9 @@
 #error "ticktrail: define TICKTRAIL_SYSTEM_CALL as 1 in ticktrail_config.h"
 #endif
 
-/* The kernel has no way to check an address, so the words are copied before privilege is raised. */
-__attribute__((noinline)) FREERTOS_SYSTEM_CALL TICKTRAIL_UNTRACED uint32_t
+/* The kernel has no way to check an address, so the words are copied before privilege is raised.
+ * The section is spelled out, since older kernels leave its macro empty in an application. */
+__attribute__((noinline, section("freertos_system_calls"))) TICKTRAIL_UNTRACED uint32_t
 ticktrail_system_call(uint32_t tag, const uint32_t* words) {
   uint32_t copy[TICKTRAIL_MAX_WORDS];
   uint32_t index;
