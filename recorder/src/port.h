@@ -16,8 +16,8 @@
 
 // Handlers and kernels of a Cortex-A or R often do not save the floating-point registers, which GCC
 // would use to copy memory.
-#include "../include/ticktrail/config.h"
-#if defined(TICKTRAIL_CORTEX_AR) && defined(__ARM_FP) && !defined(__clang__) && __GNUC__ >= 9
+#if defined(__GNUC__) && __GNUC__ >= 9 && !defined(__clang__) && defined(__ARM_FP) && \
+    defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE != 'M' && !defined(__unix__)
 #pragma GCC target("general-regs-only")
 #endif
 

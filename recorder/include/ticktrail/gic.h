@@ -7,7 +7,9 @@
 #if TICKTRAIL_ENABLED
 
 /* This symbol tells the host that the numbers are a GIC's, and whether some are the timer's. */
+#ifdef TICKTRAIL_CORTEX_AR
 __asm__(".weak ticktrail_gic\n.set ticktrail_gic, " TICKTRAIL_SPELL(TICKTRAIL_HAS_GENERIC_TIMER));
+#endif
 
 /* With 1020 to 1023, the GIC says that there is no interrupt to handle. */
 TICKTRAIL_HELPER uint32_t ticktrail_enter_gic(uint32_t id) {
