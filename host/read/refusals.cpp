@@ -18,8 +18,8 @@ constexpr std::string_view kTracealyzer =
     "it is a Percepio Tracealyzer recording, which ticktrail does not read. Record with "
     "ticktrail's recorder, or with SEGGER SystemView";
 constexpr std::string_view kTraceX =
-    "it is a ThreadX TraceX buffer, which ticktrail does not read. Record with ticktrail's "
-    "recorder, or with SEGGER SystemView";
+    "it is a ThreadX TraceX buffer, which ticktrail does not read. Record with "
+    "<ticktrail/threadx.h> in tx_user.h, or with SEGGER SystemView";
 constexpr std::string_view kCtf =
     "it is a CTF trace or a part of one, as from LTTng, barectf or Zephyr, which ticktrail writes "
     "but does "

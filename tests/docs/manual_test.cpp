@@ -59,7 +59,8 @@ const std::string kCompiler =
 
 TEST(Manual, ExamplesInCCompile) {
   const Shell shell;
-  shell.output_of(R"(cp "$SOURCE"/tests/freertos/{FreeRTOS,task}.h .)");
+  shell.output_of(
+      R"(cp "$SOURCE"/tests/freertos/{FreeRTOS,task}.h "$SOURCE"/tests/threadx/tx_api.h .)");
   // context.h has what the examples use of these.
   shell.output_of("mkdir pico hardware && touch pico/stdlib.h hardware/clocks.h nrf.h");
   int count = 0;

@@ -140,6 +140,56 @@ TICKTRAIL_HELPER void ticktrail_freed(const volatile void* heap, const volatile 
                          TICKTRAIL_ADDRESS(heap));
 }
 
+/* A kernel may hand a lock, a message or memory to a task that waits for it, or end its wait. These
+ * record that as the doing of `task`, though it does not run. Call them after ticktrail_task_ready.
+ */
+TICKTRAIL_HELPER void ticktrail_about_for(const volatile void* task, unsigned kind,
+                                          uint32_t operand, const volatile void* object) {
+  ticktrail_record2(TICKTRAIL_TAG(kind, 2) + operand, ticktrail_handle(object),
+                    ticktrail_handle(task));
+}
+TICKTRAIL_HELPER void ticktrail_lock_taken_for(const volatile void* task,
+                                               const volatile void* lock) {
+  ticktrail_about_for(task, TICKTRAIL_RECORD_LOCK, 1, lock);
+}
+TICKTRAIL_HELPER void ticktrail_lock_abandoned_for(const volatile void* task,
+                                                   const volatile void* lock) {
+  ticktrail_about_for(task, TICKTRAIL_RECORD_LOCK, 3, lock);
+}
+TICKTRAIL_HELPER void ticktrail_sent_for(const volatile void* task, const volatile void* queue,
+                                         size_t level) {
+  ticktrail_about_for(task, TICKTRAIL_RECORD_SENT, ticktrail_level(level), queue);
+}
+TICKTRAIL_HELPER void ticktrail_received_for(const volatile void* task, const volatile void* queue,
+                                             size_t level) {
+  ticktrail_about_for(task, TICKTRAIL_RECORD_RECEIVED, ticktrail_level(level), queue);
+}
+TICKTRAIL_HELPER void ticktrail_acted_for(const volatile void* task, enum ticktrail_action action,
+                                          const volatile void* object, uint32_t value) {
+  uint32_t words[3];
+  words[0] = ticktrail_handle(object);
+  words[1] = value;
+  words[2] = ticktrail_handle(task);
+  ticktrail_record(TICKTRAIL_TAG(TICKTRAIL_RECORD_ACTION, 3) + action, words);
+}
+TICKTRAIL_HELPER void ticktrail_allocated_for(const volatile void* task, const volatile void* heap,
+                                              const volatile void* block, uint32_t size) {
+  uint32_t words[4];
+  words[0] = ticktrail_handle(block);
+  words[1] = ticktrail_handle(heap);
+  words[2] = size;
+  words[3] = ticktrail_handle(task);
+  ticktrail_record(TICKTRAIL_TAG(TICKTRAIL_RECORD_HEAP, 4), words);
+}
+
+/* The commonest case in one record: a send to an empty queue or semaphore, the waking of `task`,
+ * and its receive. `interrupt` is as for ticktrail_task_ready_by, or 0. */
+TICKTRAIL_HELPER void ticktrail_handed_over(const volatile void* task, const volatile void* queue,
+                                            uint32_t interrupt) {
+  ticktrail_record2(TICKTRAIL_TAG(TICKTRAIL_RECORD_READY, 2) + interrupt, ticktrail_handle(task),
+                    ticktrail_handle(queue));
+}
+
 /* For a dispatcher that knows an interrupt's number better than the core does. */
 TICKTRAIL_HELPER void ticktrail_irq_entered(uint32_t number) {
   if (TICKTRAIL_IRQ_FILTER(number)) {

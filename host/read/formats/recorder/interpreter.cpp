@@ -308,6 +308,14 @@ void Interpreter::add(const Record& record, Batch& batch) {
   }
 }
 
+[[gnu::always_inline]] inline Event Interpreter::on_behalf(const Event& event, Words words,
+                                                           std::size_t index) {
+  if (words.size() <= index) [[likely]] {
+    return event;
+  }
+  return {.time = event.time, .task = handles_.task(words[index])};
+}
+
 bool Interpreter::add_with_words(const Event& event, std::uint32_t kind, std::uint32_t operand,
                                  Words words, Batch& batch) {
   const bool wide = words.size() > 1;
@@ -341,7 +349,7 @@ bool Interpreter::add_with_words(const Event& event, std::uint32_t kind, std::ui
       return true;
     case TICKTRAIL_RECORD_HEAP:
       if (!wide) return false;
-      emit(batch, event, words.size() > 2 ? Kind::kAllocate : Kind::kFree,
+      emit(batch, on_behalf(event, words, 3), words.size() > 2 ? Kind::kAllocate : Kind::kFree,
            handles_.object(whole(words, 1), ObjectKind::kHeap), 0, id);
       if (words.size() > 2) batch.attach("size", std::int64_t{words[2]});
       return true;
@@ -391,6 +399,13 @@ bool Interpreter::add_keyed(const Event& event, std::uint32_t kind, std::uint32_
             {.subject = handles_.task(handle), .core = event.core, .kind = Kind::kReady});
         return true;
       }
+      if (words.size() > 1) {
+        const ObjectId queue = handles_.object(words[1], ObjectKind::kQueue);
+        emit(batch, event, Kind::kSend, queue, 0, 1);
+        about_task(Kind::kReady, operand != 0 ? interrupt(operand) : kUnstated);
+        emit(batch, on_behalf(event, words, 0), Kind::kReceive, queue, 0, 0);
+        return true;
+      }
       return about_task(Kind::kReady, operand != 0 ? interrupt(operand) : kUnstated);
     case TICKTRAIL_RECORD_CREATED:
       if (words.size() < 3) return false;
@@ -412,12 +427,14 @@ bool Interpreter::add_keyed(const Event& event, std::uint32_t kind, std::uint32_
     case TICKTRAIL_RECORD_STACK: return about_task(Kind::kStackHeadroom, last);
     case TICKTRAIL_RECORD_LOCK:
       if (operand > 3) return false;
-      emit(batch, event, static_cast<Kind>(flavor_of(Kind::kLockWait) + operand),
+      emit(batch, on_behalf(event, words, 1),
+           static_cast<Kind>(flavor_of(Kind::kLockWait) + operand),
            handles_.object(handle, ObjectKind::kMutex));
       return true;
     case TICKTRAIL_RECORD_SENT:
     case TICKTRAIL_RECORD_RECEIVED:
-      emit(batch, event, kind == TICKTRAIL_RECORD_SENT ? Kind::kSend : Kind::kReceive,
+      emit(batch, on_behalf(event, words, 1),
+           kind == TICKTRAIL_RECORD_SENT ? Kind::kSend : Kind::kReceive,
            handles_.object(handle, ObjectKind::kQueue), operand == TICKTRAIL_FAILED ? 1 : 0,
            operand >= TICKTRAIL_NO_LEVEL ? kUnstated : operand);
       return true;
@@ -439,6 +456,8 @@ bool Interpreter::add_keyed(const Event& event, std::uint32_t kind, std::uint32_
 void Interpreter::add_action(Event event, std::uint32_t number, Words words, Batch& batch) {
   const Action& action = kActions[number];
   const bool alone = action.object == ObjectKind::kOther;
+  const bool has_index = action.object == ObjectKind::kNotification;
+  if (!has_index) event = on_behalf(event, words, 2);
   event.kind = action.kind;
   event.subject = alone ? kNone : handles_.object(whole(words, 0), action.object);
   if (!action.title.empty()) {
@@ -453,7 +472,7 @@ void Interpreter::add_action(Event event, std::uint32_t number, Words words, Bat
     return batch.attach(action.value, fmt::format("{:#x}", value));
   }
   batch.attach(action.value, value);
-  if (words.size() > 2) batch.attach("index", std::int64_t{words[2]});
+  if (has_index && words.size() > 2) batch.attach("index", std::int64_t{words[2]});
 }
 
 bool Interpreter::add_trigger(Event event, const Record& record, Batch& batch) {

@@ -95,6 +95,8 @@ class Interpreter {
   /// The scheduler runs `next`. True if that ends the code before it, which never runs again.
   bool end_main(CoreId core, std::uint32_t next);
 
+  /// A word after a record's own names the waiting task for which the kernel has done it.
+  Event on_behalf(const Event& event, Words words, std::size_t index);
   bool add_with_words(const Event& event, std::uint32_t kind, std::uint32_t operand, Words words,
                       Batch& batch);
   bool add_keyed(const Event& event, std::uint32_t kind, std::uint32_t operand, Words words,
