@@ -7,14 +7,9 @@
 
 #include "capture/sender_watch.h"
 #include "capture/session.h"
+#include "capture/verdict.h"
 
 namespace ticktrail {
-
-struct Verdict {
-  bool healthy = true;
-  std::string finding;
-  std::string advice;
-};
 
 /// Why a session has not begun. `other_readers` are those of its source.
 Verdict explain_silence(Session& session, bool through_probe,

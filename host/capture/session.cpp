@@ -182,9 +182,13 @@ void Session::observe(std::span<const Event> events) {
 
 void Session::conclude_clock() {
   const auto verdict = clock_check_.conclude();
+  if (!verdict) return;
+  const recorder::ClockComparison comparison{verdict->agrees, stated_hertz_,
+                                             saturated(verdict->ratio * stated_hertz_)};
+  if (listeners_.clock) listeners_.clock(comparison);
   // The first verdict is kept, and the first against the clock.
-  if (!verdict || (clock_ && (verdict->agrees || !clock_->agrees))) return;
-  clock_ = {verdict->agrees, stated_hertz_, saturated(verdict->ratio * stated_hertz_)};
+  if (clock_ && (verdict->agrees || !clock_->agrees)) return;
+  clock_ = comparison;
   if (baud_ != 0) store(recorder::make_clock_frame(*clock_));
 }
 

@@ -43,6 +43,8 @@ class Session {
     /// Whole lines that the firmware printed between frames.
     std::function<void(std::string_view)> line;
     std::function<void(const Batch&)> events;
+    /// Each comparison with the host's clock, before any event after its stretch.
+    std::function<void(const recorder::ClockComparison&)> clock;
     /// After each wait for the source.
     std::function<void()> progress;
     /// What the user should know at once.

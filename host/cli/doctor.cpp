@@ -1,5 +1,9 @@
 #include "capture/doctor.h"
 
+#include <algorithm>
+#include <chrono>
+
+#include "capture/self_test.h"
 #include "cli/live.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -13,7 +17,19 @@ extern const InputFormat kRecorderStreamInText;
 
 namespace {
 
-constexpr Nanos kDefaultDuration = 3'000'000'000;
+constexpr std::chrono::seconds kDefaultDuration(3);
+/// Enough for the rest of one run of the self-test, and a whole one.
+constexpr Nanos kLongestSelfTest = 60'000'000'000;
+
+/// Returns whether all are healthy.
+bool print(const std::vector<Verdict>& verdicts) {
+  for (const Verdict& verdict : verdicts) {
+    const char* const health = verdict.healthy ? "ok" : "problem";
+    fmt::print("{:<9}{}\n", verdict.is_known ? health : "unknown", printable(verdict.finding));
+    if (!verdict.advice.empty()) fmt::print("{:<9}{}.\n", "", verdict.advice);
+  }
+  return std::ranges::all_of(verdicts, &Verdict::healthy);
+}
 
 class DoctorCommand final : public Command {
  public:
@@ -24,11 +40,11 @@ class DoctorCommand final : public Command {
                         os::kTypicalSerialPort),
             options_.after(
                 {{"SOURCE", &source_, "SOURCE", "A file, or " + std::string(kSourceForms), true}},
-                "How long to listen; 3s unless given")};
+                "How long to listen; 3s, or until a self-test ends, unless given")};
   }
 
   int run() override {
-    const Nanos duration = options_.parsed_duration().value_or(kDefaultDuration);
+    const std::optional<Nanos> duration = options_.parsed_duration();
     const SourceOptions options = options_.for_source();
     std::optional<Input> input;
     if (!names_source(source_)) {
@@ -46,21 +62,30 @@ class DoctorCommand final : public Command {
     } catch (const Error& error) {
       verdicts = {{false, error.what()}};
     }
-    bool healthy = true;
-    for (const Verdict& verdict : verdicts) {
-      fmt::print("{:<9}{}\n", verdict.healthy ? "ok" : "problem", printable(verdict.finding));
-      if (!verdict.advice.empty()) fmt::print("{:<9}{}.\n", "", verdict.advice);
-      healthy &= verdict.healthy;
+    bool healthy = print(verdicts);
+    if (!self_test_verdicts_.empty()) {
+      fmt::print("\nSelf-test, by ticktrail {}\n{}\n", TICKTRAIL_VERSION, printable(board_));
+      healthy &= print(self_test_verdicts_);
     }
     return healthy ? 0 : 1;
   }
 
  private:
-  std::vector<Verdict> listen(const SourceOptions& options, Nanos duration) {
+  std::vector<Verdict> listen(const SourceOptions& options, std::optional<Nanos> duration) {
     catch_interrupts();
     const auto source = open_source(source_, options);
-    Session session(options.symbols, source->baud(), {.events = observer_of(session)});
-    session.run(*source, duration);
+    const auto deadline = std::chrono::steady_clock::now() + kDefaultDuration;
+    bool is_done = false;
+    const auto see_if_done = [&] {
+      is_done = self_test_.is_seen() ? self_test_.is_complete()
+                                     : std::chrono::steady_clock::now() >= deadline;
+    };
+    Session session(options.symbols, source->baud(),
+                    {.events = observer_of(session),
+                     .clock = [this](const auto& clock) { self_test_.add(clock); },
+                     .progress = see_if_done,
+                     .has_enough = [&] { return is_done && !duration; }});
+    session.run(*source, duration.value_or(kLongestSelfTest));
     return judge(session, source->other_readers());
   }
 
@@ -85,13 +110,18 @@ class DoctorCommand final : public Command {
     Batch batch;
     for (bool more = true; more; batch.clear()) {
       more = reader->read(batch);
-      doctor_.observe(batch, catalog);
+      observe(batch, catalog);
     }
-    return doctor_.judge(catalog, {});
+    return judge(catalog, {});
+  }
+
+  void observe(const Batch& batch, const Catalog& catalog) {
+    doctor_.observe(batch, catalog);
+    self_test_.observe(batch, catalog);
   }
 
   std::function<void(const Batch&)> observer_of(Session& session) {
-    return [this, &session](const Batch& batch) { doctor_.observe(batch, session.catalog()); };
+    return [this, &session](const Batch& batch) { observe(batch, session.catalog()); };
   }
 
   std::vector<Verdict> judge(Session& session, const std::vector<std::string>& other_readers) {
@@ -100,14 +130,25 @@ class DoctorCommand final : public Command {
     if (!other_readers.empty() && session.catalog().damaged_bytes > wire::kMaxFrame) {
       return {blame_readers(other_readers)};
     }
-    return doctor_.judge(session.catalog(),
-                         {through_probe ? 0 : session.tally().frame_bytes, session.decoder().rate(),
-                          session.clock(), session.decoder().facts().link()});
+    return judge(session.catalog(),
+                 {through_probe ? 0 : session.tally().frame_bytes, session.decoder().rate(),
+                  session.clock(), session.decoder().facts().link()});
+  }
+
+  std::vector<Verdict> judge(const Catalog& catalog, const LinkEvidence& link) {
+    if (self_test_.is_seen()) {
+      board_ = self_test_.describe(catalog);
+      self_test_verdicts_ = self_test_.judge(link.clock);
+    }
+    return doctor_.judge(catalog, link);
   }
 
   std::string source_;
   LiveOptions options_;
   Doctor doctor_;
+  SelfTest self_test_;
+  std::string board_;
+  std::vector<Verdict> self_test_verdicts_;
 };
 
 }  // namespace
