@@ -1,12 +1,12 @@
 # The host tool's libraries. Asio, protozero, RapidJSON and UTF8-CPP are only headers, on the
 # compiler's own path.
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 if(TICKTRAIL_LIBRARIES)
-  add_subdirectory(cmake/windows)
+  add_subdirectory(cmake/from_source)
   return()
 endif()
 
+find_package(ZLIB REQUIRED)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 #ifdef __APPLE__
-#include <IOKit/serial/ioss.h>
+#include <termios.h>
 #else
 #include <asm/termbits.h>
 #endif
@@ -65,8 +65,9 @@ std::vector<std::string> other_readers_of(const fs::path& port) {
 // Opening the port has raised DTR. The rates of POSIX itself end at 38400.
 bool set_up_serial_port(Handle port, unsigned baud) {
 #ifdef __APPLE__
+  // IOKit's IOSSIOSPEED, whose header only Apple's own SDK has.
   const speed_t speed = baud;
-  return ioctl(port, IOSSIOSPEED, &speed) == 0;
+  return ioctl(port, _IOW('T', 2, speed_t), &speed) == 0;
 #else
   termios2 settings{};
   if (ioctl(port, TCGETS2, &settings) != 0) return false;

@@ -3,6 +3,13 @@
 
 #include <stdint.h>
 #include <sys/types.h>
+#ifdef __APPLE__ /* For basename, and before the macros below replace what these declare. */
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#endif
 
 #define HAVE_ERROR_H 1
 #define HAVE_GCC_STRUCT 1
@@ -41,3 +48,7 @@ struct ar_hdr {
 };
 
 #include <eu-config.h>
+
+/* It gives functions their deprecated names, and Mach-O has no aliases. */
+#undef strong_alias
+#define strong_alias(name, alias)

@@ -12,7 +12,7 @@ int ebl_abi_cfi(void) { return -1; }
 
 static int same(const void* left, const void* right) { return (void)left, (void)right, 0; }
 
-/* MinGW has the rest of <search.h>. A node begins with its key. */
+/* MinGW and macOS have the rest of <search.h>. A node begins with its key. */
 void tdestroy(void* root, void (*release)(void*)) {
   while (root != NULL) {
     void* const key = *(void**)root;

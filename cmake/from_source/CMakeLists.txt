@@ -1,5 +1,5 @@
-# The targets of cmake/libraries.cmake, for MinGW. Debian has none of them built for it, so they are
-# made from the sources and headers that scripts/cross unpacks in TICKTRAIL_LIBRARIES.
+# The targets of cmake/libraries.cmake, for Windows and macOS. Debian has almost none built for those,
+# so they are made from the sources and headers that scripts/cross unpacks in TICKTRAIL_LIBRARIES.
 set(from ${TICKTRAIL_LIBRARIES})
 set_directory_properties(PROPERTIES COMPILE_OPTIONS -w)
 
@@ -27,20 +27,34 @@ library(toml tomlplusplus::tomlplusplus)
 library(httplib httplib::httplib INCLUDES ${from}/cpp-httplib)
 library(fmt fmt::fmt INCLUDES ${from}/fmtlib/include SOURCES ${from}/fmtlib/src/format.cc)
 
+if(APPLE)
+  library(zlib ZLIB::ZLIB INCLUDES ${from}/zlib SOURCES ${from}/zlib/[a-fh-z]*.c) # not gz*.c
+  target_compile_definitions(zlib_code PRIVATE fdopen=fdopen) # or it takes this for Mac OS 9
+else()
+  find_package(ZLIB REQUIRED GLOBAL)
+endif()
+
 set(zstd ${from}/libzstd/lib)
 library(zstd PkgConfig::zstd INCLUDES ${zstd}
         SOURCES ${zstd}/common/*.c ${zstd}/compress/*.c ${zstd}/decompress/*.c)
 target_compile_definitions(zstd_code PRIVATE ZSTD_DISABLE_ASM)
 
+set(CREATE_XZ_SYMLINKS OFF)
+set(CREATE_LZMA_SYMLINKS OFF)
 add_subdirectory(${from}/xz-utils xz-utils EXCLUDE_FROM_ALL SYSTEM)
 library(lzma PkgConfig::lzma INCLUDES ${from}/xz-utils/src/liblzma/api)
 target_link_libraries(lzma INTERFACE liblzma)
 
 set(isal ${CMAKE_CURRENT_BINARY_DIR}/isal)
 file(COPY ${from}/libisal/include/ DESTINATION ${isal}/isa-l)
+if(WIN32)
+  set(isal_target host_cpu=x86_64 arch=mingw CC=${CMAKE_C_COMPILER} AS=nasm)
+else()
+  set(isal_target host_cpu=base_aliases "CC=${zig} cc ${CMAKE_C_FLAGS}" "AR=${zig} ar")
+endif()
 add_custom_command(OUTPUT ${isal}/isa-l.a WORKING_DIRECTORY ${from}/libisal
   COMMAND make -s -f Makefile.unx ${isal}/isa-l.a lib_name=${isal}/isa-l.a O=${isal}/objects
-          "units=igzip crc" host_cpu=x86_64 arch=mingw CC=${CMAKE_C_COMPILER} AS=nasm DEBUG= DEBUG_nasm=
+          "units=igzip crc" ${isal_target} DEBUG= DEBUG_nasm=
   VERBATIM)
 add_custom_target(isal_code DEPENDS ${isal}/isa-l.a)
 library(isal PkgConfig::isal INCLUDES ${isal})
@@ -62,7 +76,8 @@ file(GLOB dw_parts ${dw}/*.c)
 list(FILTER dw_parts EXCLUDE REGEX "/(dwarf_begin|dwarf_getalt|libdw_find_split_unit)[.]c$")
 file(COPY ${dw}/libdw.h DESTINATION include/elfutils)
 library(elf PkgConfig::elf INCLUDES ${elf} ${dw} ${CMAKE_CURRENT_BINARY_DIR}/include
-        SOURCES ${parts} ${dw_parts} ${CMAKE_CURRENT_SOURCE_DIR}/libelf/unix.c DEFINES uid_t=int gid_t=int)
+        SOURCES ${parts} ${dw_parts} ${CMAKE_CURRENT_SOURCE_DIR}/libelf/unix.c
+        DEFINES $<$<PLATFORM_ID:Windows>:uid_t=int> $<$<PLATFORM_ID:Windows>:gid_t=int>)
 foreach(header ar.h byteswap.h endian.h error.h libintl.h sys/mman.h)
   file(CONFIGURE OUTPUT unix/${header} CONTENT "")
 endforeach()
