@@ -106,17 +106,17 @@ TICKTRAIL_OUTLINE uint32_t worth_of(const Entry& entry) {
 }
 
 /// Adjacent entries that can make way for a new one.
-struct Place {
+struct Spot {
   uint32_t at;
   uint32_t words;  ///< 0 if there is no such place.
   uint32_t worth;  ///< Of the one that is worth most.
   uint32_t newest;
 };
 
-TICKTRAIL_INLINE Place cheapest_place(wire::NameTable& table, uint32_t words, Rank rank) {
-  Place best = {0, 0, rank << kRankShift, 0};
+TICKTRAIL_INLINE Spot cheapest_place(wire::NameTable& table, uint32_t words, Rank rank) {
+  Spot best = {0, 0, rank << kRankShift, 0};
   for (uint32_t at = 0; at < table.used; at += size_of(entry_at(table, at))) {
-    Place place = {at, 0, 0, 0};
+    Spot place = {at, 0, 0, 0};
     // What is left over must be nothing, or enough for a free entry.
     while (place.words != words && place.words < words + kLeastWords && place.worth < best.worth) {
       if (at + place.words >= table.used) return best;
@@ -161,8 +161,7 @@ TICKTRAIL_OUTLINE Entry* reserve(uint32_t words, Rank rank) {
     wire::NameTable& table = search.table;
     const bool appends = table.used + words <= table.capacity;
     if (!appends && grow(table)) continue;
-    const Place place =
-        appends ? Place{table.used, words, 0, 0} : cheapest_place(table, words, rank);
+    const Spot place = appends ? Spot{table.used, words, 0, 0} : cheapest_place(table, words, rank);
     Mask mask;
     if (!mask.alone()) return nullptr;
     CoreLock lock;

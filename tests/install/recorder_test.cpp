@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "support/firmware.h"
 
@@ -94,10 +95,68 @@ firmware.elf: $(OBJECTS)
               testing::HasSubstr("ticktrail_start"));
 }
 
-TEST(PlatformIo, HasTheProjectsVersion) {
-  const auto manifest = nlohmann::json::parse(read_file(TICKTRAIL_SOURCE "/recorder/library.json"));
-  EXPECT_EQ(Shell().output_of("ticktrail --version"),
-            "ticktrail " + manifest.at("version").get<std::string>() + "\n");
+TEST_F(Project, ImportsItByItsPath) {
+  output_of(R"(cp "$SOURCE"/recorder/ticktrail_import.cmake .)");
+  // The target stands for a Pico SDK that has been initialised.
+  build_with_cmake("add_library(pico_stdlib INTERFACE)\nset(TICKTRAIL_PATH \"" TICKTRAIL_SOURCE
+                   "\")\ninclude(ticktrail_import.cmake)");
+  expect_trace();
+}
+
+// Arduino compiles src with only that folder on the include path, and some cores as C++11.
+TEST(Arduino, TheExampleSketchRecords) {
+  const Shell shell;
+  shell.write("core.cpp", R"(#include "board.h"
+    #define ARDUINO_ARCH_SAMD
+    #define F_CPU BOARD_HZ
+    enum { A0 };
+    static int analogRead(int) { board_wait_us(1500); return 512; }
+    static void delay(uint32_t milliseconds) { board_wait_us(1000 * milliseconds); }
+    static struct {
+      void begin(uint32_t) {}
+      void write(const uint8_t* bytes, size_t size) { board_write(bytes, size); }
+    } Serial;
+    #include "TraceLoop.ino"
+    void board_tick_handler() { sysTickHook(); }
+    int main() {
+      board_start_ticks(BOARD_HZ / 1000);
+      setup();
+      delay(2);
+      for (int round = 0; round < 30; ++round) loop();
+      ticktrail_stop();
+      sendTrace();
+    })");
+  shell.output_of(R"(set -e; boards=$SOURCE/examples/boards
+    gcc() { arm-none-eabi-gcc -mcpu=cortex-m0plus -Os -Wall -Wextra -Werror -ffunction-sections \
+      -DUSE_PORT_CLOCK -I"$boards" -I"$boards"/microbit "$@"; }
+    gcc -c "$boards"/{cortex_m/startup,microbit/board}.c
+    gcc -std=gnu++11 -fno-exceptions -I"$SOURCE"/{src,examples/arduino/TraceLoop} core.cpp \
+      "$SOURCE"/src/*.cpp *.o -nostartfiles -Wl,--gc-sections -L"$boards" -Tmicrobit/link.ld -o firmware.elf)");
+  capture_firmware(shell, "m0");
+  const auto zone = row(shell.report("run.trail")["zones"], "readSensor");
+  EXPECT_EQ(zone["count"], 30);
+  EXPECT_NEAR(zone["min_ns"].get<double>(), 1'500'000, 20'000);
+}
+
+TEST(Arduino, HasEverySourceButTheKernels) {
+  const std::regex wanted("(?!freertos|kernel|threadx|zephyr).*[.]cpp");
+  const std::string list = read_file(TICKTRAIL_SOURCE "/src/ticktrail.cpp");
+  for (const auto& entry : std::filesystem::directory_iterator(TICKTRAIL_SOURCE "/recorder/src")) {
+    const std::string name = entry.path().filename();
+    if (!std::regex_match(name, wanted)) continue;
+    EXPECT_THAT(list, testing::HasSubstr('/' + name));
+  }
+}
+
+TEST(Manifests, HaveTheProjectsVersion) {
+  const std::string version = Shell().output_of("ticktrail --version | cut -d ' ' -f 2");
+  for (const char* path :
+       {TICKTRAIL_SOURCE "/library.json", TICKTRAIL_SOURCE "/recorder/library.json"}) {
+    EXPECT_EQ(nlohmann::json::parse(read_file(path)).at("version").get<std::string>() + "\n",
+              version);
+  }
+  EXPECT_THAT(read_file(TICKTRAIL_SOURCE "/library.properties"),
+              testing::HasSubstr("\nversion=" + version));
 }
 
 }  // namespace
