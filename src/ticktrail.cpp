@@ -17,4 +17,5 @@
 #include "../recorder/src/text.cpp"
 #include "../recorder/src/time.cpp"
 #include "../recorder/src/triggers.cpp"
+#include "../recorder/src/unprivileged.cpp"
 #include "../recorder/src/waits.cpp"
