@@ -47,6 +47,8 @@
 #include "../ports/cortex_ar/port.h"
 #elif defined(__riscv)
 #include "../ports/riscv/port.h"
+#elif defined(__XTENSA__)
+#include "../ports/xtensa/port.h"
 #else
 #error "ticktrail: there is no port for this target; write one and name it in TICKTRAIL_PORT"
 #endif

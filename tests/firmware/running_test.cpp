@@ -45,9 +45,11 @@ TEST_P(Clocks, TimeZonesOfKnownLength) {
       EXPECT_NEAR(row(report["zones"], "pending")[bound].get<double>(), 400'500, 1000);
     }
   }
-  EXPECT_NEAR(
-      row(report["irqs"], is_arm ? "SysTick_Handler" : "machine timer")["count"].get<double>(),
-      report["duration_ns"].get<double>() / 1e6, 1);
+  const char* const tick = is_arm             ? "SysTick_Handler"
+                           : board == "lx106" ? "interrupt 1"
+                                              : "machine timer";
+  EXPECT_NEAR(row(report["irqs"], tick)["count"].get<double>(),
+              report["duration_ns"].get<double>() / 1e6, 1);
   EXPECT_EQ(report["coverage"], 1);
 }
 
@@ -57,7 +59,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Setup{"m3", "-DUSE_PORT_CLOCK -mcpu=cortex-m0"},
                     Setup{"m7", "-DUSE_PORT_CLOCK -DTICKTRAIL_SYSTICK"},
                     Setup{"m3", "-DTICKTRAIL_PRIVILEGED '-DTICKTRAIL_RAM_SECTION=\".RamFunc\"'"},
-                    Setup{"rv32", ""}, Setup{"rv64", ""}));
+                    Setup{"rv32", ""}, Setup{"rv64", ""}, Setup{"lx106", ""}));
 
 class Intruders : public testing::TestWithParam<Setup> {};
 
@@ -84,7 +86,8 @@ INSTANTIATE_TEST_SUITE_P(
     Each, Intruders,
     testing::Values(Setup{"m4", "-DINTRUDER=BY_TICK"}, Setup{"m4", "-DINTRUDER=BY_NMI -DPASSES"},
                     Setup{"m4", "-DINTRUDER=BY_TICK -DTICKTRAIL_BASEPRI=0x40 -DPASSES"},
-                    Setup{"m0", "-DINTRUDER=BY_TICK -Os"}, Setup{"rv32", "-DINTRUDER=BY_TICK"}));
+                    Setup{"m0", "-DINTRUDER=BY_TICK -Os"}, Setup{"rv32", "-DINTRUDER=BY_TICK"},
+                    Setup{"lx106", "-DINTRUDER=BY_TICK"}));
 
 TEST(Faults, StopAndReadWorkFromAnyInstruction) {
   const Shell shell;

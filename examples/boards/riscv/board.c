@@ -56,10 +56,3 @@ void board_put(uint8_t byte) {
 void board_exit(int status) {
   REGISTER(0x100000) = status == 0 ? 0x5555 : (uint32_t)status << 16 | 0x3333;
 }
-
-/* There is no C library here, and at -Os the compiler copies structures with this. */
-void* memcpy(void* to, const void* from, size_t size) {
-  for (size_t index = 0; index < size; ++index)
-    ((volatile char*)to)[index] = ((const char*)from)[index];
-  return to;
-}

@@ -145,6 +145,7 @@
  * TICKTRAIL_NO_MPU       Cortex-M: unprivileged code can reach the recorder's RAM
  * TICKTRAIL_IS_UNPRIVILEGED()  true in unprivileged code, on a core where no register tells
  * TICKTRAIL_BASEPRI      Cortex-M: mask with this BASEPRI value, not with PRIMASK
+ * TICKTRAIL_XTENSA_LEVEL Xtensa: mask interrupts up to this level, not all of them
  * TICKTRAIL_RAM_SECTION  the section for the record path's code, such as ".RamFunc"
  * TICKTRAIL_PORT         a header to use as the port, in quotes
  */

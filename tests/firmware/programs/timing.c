@@ -10,7 +10,7 @@ static void tick(void) {
   ticks = ticks + 1;
 }
 
-#ifdef __riscv
+#ifndef __arm__
 void board_tick_handler(void) { tick(); }
 #else
 void SysTick_Handler(void) { tick(); }
@@ -35,7 +35,7 @@ int main(void) {
     TRAIL_BEGIN("long");
     board_wait_us(3300);
     TRAIL_END("long");
-#ifndef __riscv
+#ifdef __arm__
     across_pending_reload();
 #endif
     send_trace();
