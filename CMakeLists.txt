@@ -1,3 +1,8 @@
+if(ESP_PLATFORM AND COMPONENT_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+  include(${COMPONENT_DIR}/esp-idf/component.cmake)
+  return()
+endif()
+
 cmake_minimum_required(VERSION 3.21)
 project(ticktrail VERSION 0.1.0 DESCRIPTION "A tracing profiler for embedded systems" LANGUAGES NONE)
 

@@ -25,6 +25,15 @@ void stdio_init_all(void);
 int stdio_put_string(const char* text, int size, bool newline, bool translate_cr);
 void sleep_ms(uint32_t milliseconds);
 
+enum { UART_NUM_1, UART_DATA_8_BITS, UART_STOP_BITS_1 };
+typedef struct {
+  int baud_rate, data_bits, stop_bits;
+} uart_config_t;
+int uart_param_config(int port, const uart_config_t* config);
+int uart_set_pin(int port, int tx, int rx, int rts, int cts);
+int uart_driver_install(int port, int rx_size, int tx_size, int events, void* queue, int flags);
+int uart_write_bytes(int port, const void* bytes, size_t size);
+
 void control_step(void);
 void uart_write(const uint8_t* bytes, size_t size);
 bool dma_busy(void);

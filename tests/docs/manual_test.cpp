@@ -62,7 +62,8 @@ TEST(Manual, ExamplesInCCompile) {
   shell.output_of(
       R"(cp "$SOURCE"/tests/freertos/{FreeRTOS,task}.h "$SOURCE"/tests/threadx/tx_api.h .)");
   // context.h has what the examples use of these.
-  shell.output_of("mkdir pico hardware && touch pico/stdlib.h hardware/clocks.h nrf.h");
+  shell.output_of(
+      "mkdir pico hardware driver && touch driver/uart.h pico/stdlib.h hardware/clocks.h nrf.h");
   int count = 0;
   for (const fs::path& page : pages()) {
     for (const std::string& example : examples_in(page, "c")) {

@@ -59,6 +59,21 @@ TEST(ChipTimers, CompileForTheChipsThatNoEmulatorHas) {
   EXPECT_EQ(errors(kRiscV, "-DPICO_RP2350=1"), "it compiled");
 }
 
+TEST(ChipTimers, EspIdfHasItsOwnClockAndTheCoresOfItsConfiguration) {
+  for (const std::string& compiler : {kRiscV, std::string("xtensa-lx106-elf-gcc -ffreestanding")}) {
+    const Shell shell;
+    const std::string compile = compiler +
+                                " -Wall -Wextra -Wconversion -Werror -DESP_PLATFORM -I. -S -o - "
+                                "\"$SOURCE\"/recorder/src/record.cpp";
+    const auto reads_core_id = testing::ContainsRegex("mhartid|prid");
+    shell.write("sdkconfig.h", "");
+    EXPECT_THAT(shell.output_of(compile), AllOf(HasSubstr("esp_timer_get_time"), reads_core_id));
+    shell.write("sdkconfig.h", "#define CONFIG_FREERTOS_UNICORE 1\n");
+    EXPECT_THAT(shell.output_of(compile),
+                AllOf(HasSubstr("esp_timer_get_time"), Not(reads_core_id)));
+  }
+}
+
 TEST(ChipTimers, ABuildThatWouldBeWrongIsRefusedWithTheCure) {
   for (const char* chip : {"-DNRF52840_XXAA", "-DNRF5340_XXAA_APPLICATION", "-DNRF9160_XXAA"})
     EXPECT_THAT(errors(kArm, chip), HasSubstr("#define TICKTRAIL_NRF_TIMER 2"));

@@ -3,17 +3,26 @@
 #ifndef TICKTRAIL_FREERTOS_API_H
 #define TICKTRAIL_FREERTOS_API_H
 
+#ifdef ESP_PLATFORM
+#include <freertos/FreeRTOS.h>
+#include <freertos/task.h>
+
+#include "../../rtos/freertos/state.h" /* Only the kernel's own sources have the hooks. */
+#else
 #include <FreeRTOS.h>
 #include <task.h>
-
-#include "sender.h"
-
 #ifndef TICKTRAIL_FREERTOS_H
 #error "ticktrail: add #include <ticktrail/freertos.h> to FreeRTOSConfig.h"
 #endif
+#endif
 
-/* The sender task's stack, in the kernel's words. The write function runs on it. */
-#ifndef TICKTRAIL_FREERTOS_SENDER_STACK
+#include "sender.h"
+
+/* The sender task's stack, in the kernel's words, which in ESP-IDF are bytes. The write function
+ * runs on it. */
+#if !defined(TICKTRAIL_FREERTOS_SENDER_STACK) && defined(ESP_PLATFORM)
+#define TICKTRAIL_FREERTOS_SENDER_STACK (configMINIMAL_STACK_SIZE + 2048)
+#elif !defined(TICKTRAIL_FREERTOS_SENDER_STACK)
 #define TICKTRAIL_FREERTOS_SENDER_STACK (configMINIMAL_STACK_SIZE + 512 / sizeof(StackType_t))
 #endif
 
@@ -54,8 +63,14 @@ TICKTRAIL_HELPER bool ticktrail_freertos_start_sender(ticktrail_write write, UBa
   static StaticTask_t task;
   if (ticktrail_lacks_access()) return false;
   kept = write;
+#if defined(ESP_PLATFORM) && defined(TICKTRAIL_FREERTOS_SENDER_CORE)
+  return xTaskCreateStaticPinnedToCore(ticktrail_freertos_send, "ticktrail", sizeof stack, &kept,
+                                       priority, stack, &task,
+                                       TICKTRAIL_FREERTOS_SENDER_CORE) != NULL;
+#else
   return xTaskCreateStatic(ticktrail_freertos_send, "ticktrail", TICKTRAIL_FREERTOS_SENDER_STACK,
                            &kept, priority | portPRIVILEGE_BIT, stack, &task) != NULL;
+#endif
 #else
   if (ticktrail_lacks_access()) return false;
   kept = write;
@@ -72,9 +87,16 @@ TICKTRAIL_HELPER void ticktrail_freertos_set_families(uint32_t on) {
     ticktrail_freertos_switch_families(on);
     return;
   }
+#ifdef ESP_PLATFORM
+  static portMUX_TYPE lock = portMUX_INITIALIZER_UNLOCKED;
+  taskENTER_CRITICAL(&lock);
+  ticktrail_freertos_switch_families(on);
+  taskEXIT_CRITICAL(&lock);
+#else
   taskENTER_CRITICAL();
   ticktrail_freertos_switch_families(on);
   taskEXIT_CRITICAL();
+#endif
 }
 
 #else

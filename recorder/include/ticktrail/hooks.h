@@ -9,6 +9,11 @@
 
 #if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../../ports/cortex_m/interrupt.h"
+#elif defined(TICKTRAIL_DISPATCHED_INTERRUPTS)
+TICKTRAIL_EXTERN volatile uint32_t TICKTRAIL_DISPATCHED_INTERRUPTS[TICKTRAIL_CORES];
+TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) {
+  return TICKTRAIL_DISPATCHED_INTERRUPTS[TICKTRAIL_THIS_CORE];
+}
 #else
 TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) { return 0; } /* Not known. */
 #endif

@@ -24,6 +24,10 @@
 #endif
 #endif
 
+#if defined(ESP_PLATFORM) && !defined(__ZEPHYR__) && (defined(__XTENSA__) || defined(__riscv))
+#include "esp.h"
+#endif
+
 #if defined(NRF51) || defined(NRF51422_XXAA) || defined(NRF51422_XXAB) ||         \
     defined(NRF51422_XXAC) || defined(NRF51801_XXAB) || defined(NRF51802_XXAA) || \
     defined(NRF51822_XXAA) || defined(NRF51822_XXAB) || defined(NRF51822_XXAC) || \

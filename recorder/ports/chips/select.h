@@ -12,6 +12,14 @@
 #include "rp.h"
 #define TICKTRAIL_CHIP_TIMER RpTimer<TICKTRAIL_RP>
 
+#elif defined(TICKTRAIL_ESP)
+// The cores share esp_timer, and ESP-IDF keeps it right through changes of frequency and light
+// sleep.
+extern "C" TICKTRAIL_UNTRACED int64_t esp_timer_get_time();
+#define TICKTRAIL_CLOCK() static_cast<uint32_t>(esp_timer_get_time())
+#define TICKTRAIL_CLOCK_START(core_hz) ((void)(core_hz), 1000000U)
+#define TICKTRAIL_CLOCK_SOURCE wire::ClockSource::kSystem
+
 #elif defined(TICKTRAIL_STM32_TIMER)
 #include "stm32_families.h"
 #define TICKTRAIL_CHIP_TIMER stm32::timers::TICKTRAIL_STM32_TIMER

@@ -28,6 +28,9 @@ TICKTRAIL_INLINE void restore_interrupts(uint32_t enabled) {
 TICKTRAIL_INLINE uint32_t active_interrupt() {
   uintptr_t cause;  // csrr mcause
   __asm volatile(TICKTRAIL_CSR(2, "%0, x0, 0x342") : "=r"(cause));
+#ifdef TICKTRAIL_ESP
+  cause += TICKTRAIL_ESP_FIRST_LINE;
+#endif
   return cause & 0x7FF;
 }
 

@@ -14,7 +14,7 @@
 /* The first hook of tasks.c and of queue.c has this, so it is the first error in each. */
 #ifdef ESP_PLATFORM
 #define TICKTRAIL_FREERTOS_CHECK_VERSION() \
-  TICKTRAIL_ASSERT(0, "ticktrail: ESP-IDF has a fork of FreeRTOS, which is not supported")
+  TICKTRAIL_ASSERT(0, "ticktrail: with ESP-IDF, add ticktrail as a component")
 #else
 #define TICKTRAIL_FREERTOS_CHECK_VERSION()                                                      \
   TICKTRAIL_ASSERT(TICKTRAIL_FREERTOS_VERSION >= 100100 && TICKTRAIL_FREERTOS_VERSION < 120000, \
@@ -71,6 +71,14 @@
  * function can be shadowed without a warning. */
 TICKTRAIL_HELPER void xCopyPosition(void) {}
 TICKTRAIL_HELPER void uxPriorityToUse(void) {}
+
+/* `counts` is the address of uxSchedulerSuspended. */
+#define TICKTRAIL_FREERTOS_COUNT(counts, core) ((const volatile UBaseType_t*)(counts))[core]
+#define TICKTRAIL_FREERTOS_IS_SUSPENDED(counts) (TICKTRAIL_FREERTOS_COUNT(counts, 0) != 0)
+
+/* esp_idf.h changes these two. */
+#define TICKTRAIL_FREERTOS_CONST const
+#define TICKTRAIL_FREERTOS_QUEUE_LOCK(queue, name) (queue)->name
 
 /* A running task is ready too. */
 #define TICKTRAIL_FREERTOS_IS_READY(task) \

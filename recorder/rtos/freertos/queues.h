@@ -99,23 +99,25 @@ TICKTRAIL_HELPER void ticktrail_freertos_received(const void* queue, size_t befo
 
 /* An interrupt is about to wake the first task of `list`; see ticktrail_freertos_woken_early. If
  * the queue is locked, the kernel picks the task later. */
-#define TICKTRAIL_FREERTOS_WAKES_FIRST(list, lock)                                          \
-  TICKTRAIL_FREERTOS_IF(                                                                    \
-      listLIST_IS_EMPTY(list) == pdFALSE && (lock) == queueUNLOCKED &&                      \
-          *(const volatile UBaseType_t*)ticktrail_freertos.lists->scheduler_suspended != 0, \
+#define TICKTRAIL_FREERTOS_WAKES_FIRST(list, lock)                                        \
+  TICKTRAIL_FREERTOS_IF(                                                                  \
+      listLIST_IS_EMPTY(list) == pdFALSE && (lock) == queueUNLOCKED &&                    \
+          TICKTRAIL_FREERTOS_IS_SUSPENDED(ticktrail_freertos.lists->scheduler_suspended), \
       ticktrail_freertos_woken_early(listGET_OWNER_OF_HEAD_ENTRY(list)))
 
 /* A semaphore, whose items have no size, is given by a function with no xCopyPosition. */
-#define traceQUEUE_SEND_FROM_ISR(queue)                                                 \
-  do {                                                                                  \
-    ticktrail_freertos_sent(queue, (queue)->uxMessagesWaiting,                          \
-                            (queue)->uxItemSize != 0 ? (uintptr_t)xCopyPosition : 0);   \
-    TICKTRAIL_FREERTOS_WAKES_FIRST(&(queue)->xTasksWaitingToReceive, (queue)->cTxLock); \
+#define traceQUEUE_SEND_FROM_ISR(queue)                                               \
+  do {                                                                                \
+    ticktrail_freertos_sent(queue, (queue)->uxMessagesWaiting,                        \
+                            (queue)->uxItemSize != 0 ? (uintptr_t)xCopyPosition : 0); \
+    TICKTRAIL_FREERTOS_WAKES_FIRST(&(queue)->xTasksWaitingToReceive,                  \
+                                   TICKTRAIL_FREERTOS_QUEUE_LOCK(queue, cTxLock));    \
   } while (0)
-#define traceQUEUE_RECEIVE_FROM_ISR(queue)                                           \
-  do {                                                                               \
-    ticktrail_freertos_received(queue, (queue)->uxMessagesWaiting);                  \
-    TICKTRAIL_FREERTOS_WAKES_FIRST(&(queue)->xTasksWaitingToSend, (queue)->cRxLock); \
+#define traceQUEUE_RECEIVE_FROM_ISR(queue)                                         \
+  do {                                                                             \
+    ticktrail_freertos_received(queue, (queue)->uxMessagesWaiting);                \
+    TICKTRAIL_FREERTOS_WAKES_FIRST(&(queue)->xTasksWaitingToSend,                  \
+                                   TICKTRAIL_FREERTOS_QUEUE_LOCK(queue, cRxLock)); \
   } while (0)
 
 #define traceQUEUE_SEND_FAILED(queue) \

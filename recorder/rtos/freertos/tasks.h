@@ -22,7 +22,7 @@ TICKTRAIL_API void ticktrail_freertos_name_tasks(void);
 /* Shows the other hooks where the private data of tasks.c is. */
 #define TICKTRAIL_FREERTOS_SHARE_LISTS()                                             \
   do {                                                                               \
-    static const struct ticktrail_freertos_lists lists_ = {                          \
+    static TICKTRAIL_FREERTOS_CONST struct ticktrail_freertos_lists lists_ = {       \
         pxReadyTasksLists,                                                           \
         {&xDelayedTaskList1, &xDelayedTaskList2, TICKTRAIL_FREERTOS_SUSPENDED_LIST}, \
         &TICKTRAIL_FREERTOS_IDLE,                                                    \
@@ -115,21 +115,24 @@ TICKTRAIL_HELPER bool ticktrail_freertos_is_plain_wake(void) {
   for (core = 0; core < TICKTRAIL_CORES; ++core) special |= ticktrail_freertos.waits[core];
   return special == 0;
 }
-#define traceMOVED_TASK_TO_READY_STATE(task)                             \
-  do {                                                                   \
-    if (TICKTRAIL_LIKELY(ticktrail_freertos_is_plain_wake())) {          \
-      ticktrail_task_ready_by(task, ticktrail_active_interrupt());       \
-    } else {                                                             \
-      ticktrail_freertos_special_ready(task, uxSchedulerSuspended != 0); \
-    }                                                                    \
+#define traceMOVED_TASK_TO_READY_STATE(task) \
+  TICKTRAIL_FREERTOS_READY(task, uxSchedulerSuspended != 0)
+#define TICKTRAIL_FREERTOS_READY(task, scheduler_suspended)        \
+  do {                                                             \
+    if (TICKTRAIL_LIKELY(ticktrail_freertos_is_plain_wake())) {    \
+      ticktrail_task_ready_by(task, ticktrail_active_interrupt()); \
+    } else {                                                       \
+      ticktrail_freertos_special_ready(task, scheduler_suspended); \
+    }                                                              \
   } while (0)
 TICKTRAIL_API void ticktrail_freertos_special_ready(const void* task, bool scheduler_suspended);
 
 /* If an interrupt wakes a task while the scheduler is suspended, the ready hook fires only in
  * xTaskResumeAll: too late, and in the wrong context. So the wake-up is recorded early. */
 TICKTRAIL_API void ticktrail_freertos_woken_early(const void* task);
-#define traceTASK_RESUME_FROM_ISR(task) \
-  TICKTRAIL_FREERTOS_IF(uxSchedulerSuspended != 0, ticktrail_freertos_woken_early(task))
+#define traceTASK_RESUME_FROM_ISR(task)                                         \
+  TICKTRAIL_FREERTOS_IF(TICKTRAIL_FREERTOS_IS_SUSPENDED(&uxSchedulerSuspended), \
+                        ticktrail_freertos_woken_early(task))
 
 /* Priorities. A ready task whose priority changes is put in another ready list. */
 

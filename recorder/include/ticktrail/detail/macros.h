@@ -118,6 +118,9 @@ struct ticktrail_guard {
       id##_on, TICKTRAIL_ZONE_OF(id)}
 
 TICKTRAIL_HELPER bool ticktrail_enter_irq(bool on) {
+#ifdef TICKTRAIL_DISPATCHED_INTERRUPTS
+  on = false; /* The dispatcher has recorded it. */
+#endif
   if (on) ticktrail_irq_enter();
   return on;
 }
