@@ -24,14 +24,6 @@ constexpr std::uint64_t kAddressBits =
     ~std::uint64_t{0};
 #endif
 
-// GCC's tables do not say when an epilogue has popped the frame pointer back into its register.
-FrameRule without_popped(FrameRule rule) {
-  if (rule.base == FrameRule::Base::kStackPointer && rule.frame_pointer > rule.size) {
-    rule.frame_pointer = 0;
-  }
-  return rule;
-}
-
 }  // namespace
 
 void StackWalker::on_fork(int parent, int process, int thread) {
@@ -102,7 +94,7 @@ StackExtent StackWalker::add_user_frames(int process, StackFrame frame, std::str
     }
     // The tables of a thread's first function say that it has no return address.
     if (place.rule->return_address == 0 && !frame.link_register) return StackExtent::kWhole;
-    const std::optional<StackFrame> caller = caller_of(frame, without_popped(*place.rule), read);
+    const std::optional<StackFrame> caller = caller_of(frame, *place.rule, read);
     if (!caller) return StackExtent::kPartial;
     if (caller->address == 0) return StackExtent::kWhole;
     frame = *caller;

@@ -49,9 +49,13 @@ std::optional<FrameRule> rule_of(Dwarf_Frame* frame, Registers registers) {
   const auto return_address = saved_at(frame, dwarf_frame_info(frame, nullptr, nullptr, nullptr));
   const auto frame_pointer = saved_at(frame, static_cast<int>(registers.frame_pointer));
   if (!return_address || !frame_pointer) return std::nullopt;
-  return FrameRule{top->number == registers.frame_pointer ? FrameRule::Base::kFramePointer
-                                                          : FrameRule::Base::kStackPointer,
-                   top->number2, *return_address, *frame_pointer};
+  if (top->number == registers.frame_pointer) {
+    return FrameRule{FrameRule::Base::kFramePointer, top->number2, *return_address, *frame_pointer};
+  }
+  // GCC's tables do not say when an epilogue has popped the frame pointer back into its register.
+  const bool popped = *frame_pointer > top->number2;
+  return FrameRule{FrameRule::Base::kStackPointer, top->number2, *return_address,
+                   popped ? 0 : *frame_pointer};
 }
 
 /// Where the function that holds `address` is declared.

@@ -72,6 +72,7 @@ const Target& chosen_target() {
   static const Target targets[] = {
       {"stream", 4096, reading(kRecorderStream), mutate_frames},
       {"stream-symbols", 4096, reading(kRecorderStream, "stream.elf"), mutate_frames},
+      {"stream-samples", 4096, reading(kRecorderStream, "sampled.elf"), mutate_frames},
       {"serial-log", 4096, reading(kRecorderStreamInText), mutate_frames},
       {"dump", 16384, reading(kRecorderDump), mutate_memory},
       {"dump-symbols", 16384, reading(kRecorderDump, "dump.elf"), mutate_memory},
