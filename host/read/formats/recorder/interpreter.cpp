@@ -84,6 +84,7 @@ void Interpreter::reboot(bool begins_with_snapshot, Batch& batch) {
   handles_.end_all();
   for (const auto& [core, main] : mains_) catalog_.lifetimes().end_task(main);
   sites_.clear();
+  sparse_sites_.clear();
   interrupts_.clear();
   functions_.clear();
   wrapped_.clear();
@@ -113,8 +114,10 @@ void Interpreter::set_rate(std::uint64_t ticks, std::uint32_t hertz) {
 }
 
 const Interpreter::KnownSite& Interpreter::site(std::uint32_t operand) {
-  if (operand / 2 >= sites_.size()) sites_.resize(operand / 2 + 1);
-  KnownSite& known = sites_[operand / 2];
+  constexpr std::uint32_t kDenseSites = 1 << 13;
+  const std::uint32_t index = operand / 2;
+  if (index >= sites_.size() && index < kDenseSites) sites_.resize(index + 1);
+  KnownSite& known = index < kDenseSites ? sites_[index] : sparse_sites_[index];
   if (known.text == nullptr) [[unlikely]]
     learn_site(operand & ~1U, known);
   return known;

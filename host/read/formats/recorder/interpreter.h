@@ -121,6 +121,8 @@ class Interpreter {
   Handles handles_{catalog_, &symbol_table_};
   std::array<std::uint32_t, 2> high_halves_{};
   std::vector<KnownSite> sites_;
+  /// Those with high ids, so that one such id does not take megabytes.
+  absl::flat_hash_map<std::uint32_t, KnownSite> sparse_sites_;
   absl::flat_hash_map<std::uint32_t, SiteId> interrupts_;
   absl::flat_hash_map<std::uint32_t, SiteId> functions_;
   /// By core: the task that stands for the code before any scheduler, while that runs.
