@@ -162,6 +162,30 @@ TEST(Findings, MissedBeat) {
   }
 }
 
+TEST(Findings, ALateWakeIsTheFaultOfWhoeverKeptTheCore) {
+  // `sensor` is woken 900 us late once. `logger` is busy from before it is due until `busy_until`.
+  const auto with_logger = [](Nanos busy_until) {
+    return findings_of([&](Script& script) {
+      script.run("idle");
+      for (Nanos beat = 1; beat <= 200; ++beat) {
+        const Nanos due = beat * 2 * kMs;
+        const Nanos woken = due + (beat == 90 ? 900 * kUs : 0);
+        if (beat == 90) {
+          script.at(due - 500 * kUs).wake("logger").run("logger");
+          if (due + busy_until < woken) script.at(due + busy_until).run("idle", kSleeping);
+        }
+        script.at(woken).wake("sensor").run("sensor").at(woken + 20 * kUs).run("idle", kSleeping);
+      }
+    });
+  };
+  for (const Nanos busy_until : {700 * kUs, 900 * kUs}) {
+    EXPECT_THAT(
+        with_logger(busy_until),
+        only("missed_beat@180000", "woken 900 us late. logger had the core when it was due"));
+  }
+  EXPECT_THAT(with_logger(-100 * kUs), IsEmpty());
+}
+
 TEST(Findings, APeriodicTaskThatGetsStuck) {
   const auto ending_on = [](const char* last) {
     return findings_of([&](Script& script) {

@@ -106,7 +106,8 @@ void Diagnosis::on_state(const StateChange& change) {
   if (is_blocked(change.from) &&
       (change.to == TaskState::kRunning || change.to == TaskState::kReady) &&
       before.lock == kNone) {
-    periods_.on_wake(change.task, change.time, before.awaited);
+    periods_.on_wake(change, before.awaited,
+                     scheduler_.core(before.core != kNoCore ? before.core : 0));
   }
   scheduler_.apply(change);
   if (before.semaphore_since != kUnstated) tell_lock_wait(semaphore_wait(before, change), false);

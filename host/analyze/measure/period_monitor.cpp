@@ -78,6 +78,35 @@ void PeriodMonitor::beat(Row& row, Nanos time) const {
   row.last_interval = interval;
 }
 
+void PeriodMonitor::on_wake(const StateChange& change, ObjectId awaited,
+                            const SchedulerState::CoreView& core) {
+  Row& row = tasks_[change.task];
+  if (awaited == kNone && row.awaited == kNone && row.epoch == epoch_ && row.period > 0) {
+    measure_sleep(row, change, core);
+  }
+  beat(row, change.time);
+  row.awaited = awaited;
+}
+
+// A task that masks interrupts or suspends the scheduler keeps the tick from waking the others. If
+// ticks are lost, the wake-up comes even after that task has gone.
+void PeriodMonitor::measure_sleep(Row& row, const StateChange& wake,
+                                  const SchedulerState::CoreView& core) {
+  // A sleep may be until the next beat, or for a fixed time. It is late only if it is by both.
+  const Nanos due = std::max(row.last + row.period, wake.since + row.usual_sleep);
+  const Nanos delay = wake.time - due;
+  if (delay < row.period / 4) {
+    row.usual_sleep = wake.time - wake.since;
+    return;
+  }
+  const bool was_kept = core.idle ? core.busy_since <= due && core.since - due >= delay / 2
+                                  : core.known && core.since <= due;
+  if (!was_kept) return;
+  Beats::LateWakes& late = row.late_wakes;
+  if (delay > late.delay) late = {late.count, due, delay};
+  ++late.count;
+}
+
 void PeriodMonitor::on_interrupt(const Span& span, const SchedulerState::CoreView& core) {
   Named& named = interrupts_[catalog_.sites()[span.subject].name];
   if (!named.is_timer) named.is_timer = names_a_timer(catalog_.name(named.id));

@@ -25,6 +25,13 @@ struct Beats {
   double squared_steps = 0;
   /// For a task, what it was last woken from; kNone for a sleep.
   ObjectId awaited = kNone;
+  /// For a task, the sleeps that ended late while something else kept its core.
+  struct LateWakes {
+    std::uint64_t count = 0;
+    /// Of the worst.
+    Nanos due = 0;
+    Nanos delay = 0;
+  } late_wakes;
   /// For interrupts, how far each interval was from the period.
   Distribution deviations;
   /// For interrupts, by how much and from when one was overdue, if the next was then on time.
@@ -56,11 +63,8 @@ class PeriodMonitor {
 
   /// For a whole hard interrupt, at its end.
   void on_interrupt(const Span& span, const SchedulerState::CoreView& core);
-  void on_wake(TaskId task, Nanos time, ObjectId awaited) {
-    Row& row = tasks_[task];
-    beat(row, time);
-    row.awaited = awaited;
-  }
+  /// `change` ends a wait for `awaited`, or a sleep. `core` is where the task ran last.
+  void on_wake(const StateChange& change, ObjectId awaited, const SchedulerState::CoreView& core);
   /// No interval is measured across a gap.
   void on_gap() { ++epoch_; }
 
@@ -73,6 +77,8 @@ class PeriodMonitor {
     std::uint64_t epoch = 0;
     Nanos last = 0;
     Nanos last_interval = 0;
+    /// For a task, the length of the last sleep that ended on time.
+    Nanos usual_sleep = 0;
     /// As far as it is known yet, or 0.
     Nanos period = 0;
     Nanos idle_time = 0;  ///< Of its core, up to `last`.
@@ -89,6 +95,8 @@ class PeriodMonitor {
   };
 
   void beat(Row& row, Nanos time) const;
+  static void measure_sleep(Row& row, const StateChange& wake,
+                            const SchedulerState::CoreView& core);
   bool was_stopped(const Row& row, const Span& span, const SchedulerState::CoreView& core);
   static void estimate(Row& row, Nanos interval);
   static void measure_delay(Row& row, Nanos interval);

@@ -1,4 +1,5 @@
-// A periodic task or interrupt leaves out a beat, or a periodic task stops for good.
+// A periodic task or interrupt leaves out a beat, or a periodic task is woken late or stops for
+// good.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +10,15 @@
 
 namespace ticktrail {
 namespace {
+
+std::string tell_late_wake(const Explanation& explanation) {
+  const Culprit culprit = explanation.culprit();
+  if (culprit.actor.empty() || culprit.is_handler) return explanation.main_cause();
+  return fmt::format(
+      "{}{} had the core when it was due, most likely with interrupts masked or the scheduler "
+      "suspended.",
+      culprit.actor, culprit.zone.empty() ? "" : fmt::format(" (in {})", culprit.zone));
+}
 
 class MissedBeats final : public Detector {
  public:
@@ -23,12 +33,14 @@ class MissedBeats final : public Detector {
       if (std::optional<Finding> stop = is_task ? stop_of(row, words) : std::nullopt) {
         findings.push_back(std::move(*stop));
       }
-      if (row.missed == 0 || (is_task && follows_its_interrupt(row))) continue;
+      if (is_task && row.beats->late_wakes.count > 0) findings.push_back(late_wake_of(row, words));
+      if (row.missed <= row.beats->late_wakes.count) continue;
+      if (is_task && (follows_its_interrupt(row) || follows_a_late_wake(row))) continue;
       const Distribution& intervals = row.beats->intervals;
       Finding finding{
           .subject =
               is_task ? words.task(row.task) : std::string(profile.catalog.name(row.interrupt)),
-          .count = row.missed,
+          .count = row.missed - row.beats->late_wakes.count,
           .time = intervals.max_at() + row.period,
           .harm = share(intervals.max() - row.period, row.period),
           .text = fmt::format("{} {} {} every {}, give or take {}, but here {} passed between two "
@@ -65,6 +77,34 @@ class MissedBeats final : public Detector {
                       stats.durations.count() * 2 > task.beats->intervals.count();
              });
     });
+  }
+
+  /// Whether its longest hole ends just after another task with the same beat was woken late.
+  bool follows_a_late_wake(const Periodic& task) const {
+    const Distribution& intervals = task.beats->intervals;
+    return std::ranges::any_of(periodic, [&](const Periodic& source) {
+      const Beats::LateWakes& late = source.beats->late_wakes;
+      const Nanos after = intervals.max_at() + intervals.max() - (late.due + late.delay);
+      return source.task != task.task && source.is_strict && late.count > 0 && after >= 0 &&
+             after < task.period / 2 && std::abs(source.period - task.period) <= task.period / 10;
+    });
+  }
+
+  static Finding late_wake_of(const Periodic& row, const Words& words) {
+    const Beats::LateWakes& late = row.beats->late_wakes;
+    return {.subject = words.task(row.task),
+            .count = late.count,
+            .time = late.due,
+            .harm = share(late.delay, row.period),
+            .text = fmt::format("Task {} wakes every {}, but here it was woken {} late.{}",
+                                row.name, words.duration(row.period), words.duration(late.delay),
+                                recurrence(late.count)),
+            .tasks = {row.task},
+            .instance = Instance{.begin = late.due,
+                                 .duration = late.delay,
+                                 .place = {row.task},
+                                 .has_late_timer = true},
+            .tell_cause = tell_late_wake};
   }
 
   /// A task that waits for its usual source has merely run out of work.
