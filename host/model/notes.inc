@@ -21,6 +21,7 @@ TICKTRAIL_NOTE(kGiveWithoutTake, "give_without_take", kInfo, "Expected at the st
 TICKTRAIL_NOTE(kTakeWithoutGive, "take_without_give", kWarning, "Trace every give of the lock.")
 TICKTRAIL_NOTE(kTooManyBlocks, "too_many_blocks", kWarning, "Take heap sizes as lower bounds, or look at a shorter window.")
 TICKTRAIL_NOTE(kTooManyChains, "too_many_chains", kInfo, "Look at a shorter window to see the others.")
+TICKTRAIL_NOTE(kTooManyWaits, "too_many_waits", kWarning, "Look at the waits of one task at a time, with explain --task.")
 TICKTRAIL_NOTE(kTooManyFlows, "too_many_flows", kWarning, "End each flow that is begun.")
 
 // The recorder
@@ -56,10 +57,12 @@ TICKTRAIL_NOTE(kNoUnwindTables, "no_unwind_tables", kWarning, "Build with -g, an
 TICKTRAIL_NOTE(kLostSamples, "lost_samples", kWarning, "The profile lacks them, and exact figures are not affected. Sample at a lower rate.")
 TICKTRAIL_NOTE(kKernelNotSampled, "kernel_not_sampled", kInfo, "To see that time too, set kernel.perf_event_paranoid to 1, or run with more privilege.")
 TICKTRAIL_NOTE(kOtherSamples, "other_samples", kInfo, "To see them, save each event's samples to a file of its own.")
+TICKTRAIL_NOTE(kThinnedSamples, "thinned_samples", kInfo, "Nothing. To keep every sample, give perf a fixed period with -c.")
 TICKTRAIL_NOTE(kLeftOutSpans, "left_out_spans", kInfo, "For the exact times in their place, give --kind zones,functions,syscalls,irqs.")
 
 // ticktrail record
 TICKTRAIL_NOTE(kNoContextSwitches, "no_context_switches", kWarning, "Lower kernel.perf_event_paranoid, or run with more privilege.")
+TICKTRAIL_NOTE(kOwnThreadsOnly, "own_threads_only", kInfo, "To know the load of each core, record with --system.")
 TICKTRAIL_NOTE(kLateKernelEvents, "late_kernel_events", kWarning, "Expect small errors in the times of switches; a less loaded machine has fewer.")
 TICKTRAIL_NOTE(kSchedulerHooks, "scheduler_hooks", kInfo, "Nothing: the program's threads are its tasks.")
 
@@ -76,6 +79,7 @@ TICKTRAIL_NOTE(kJsonBlock, "json_block", kLoss, "Save the JSON as a file of its 
 TICKTRAIL_NOTE(kDuplicateEvents, "duplicate_events", kInfo, "Nothing, or enable each event in one instance only.")
 TICKTRAIL_NOTE(kClocksDiffer, "clocks_differ", kWarning, "Record all instances with the same clock.")
 TICKTRAIL_NOTE(kClockCountsTicks, "clock_counts_ticks", kWarning, "Record with the clock local or mono.")
+TICKTRAIL_NOTE(kWorstCaseOnly, "worst_case_only", kInfo, "To know loads and usual times, record the scheduler's events with no tracer.")
 TICKTRAIL_NOTE(kNoTimestamps, "no_timestamps", kWarning, "Record with the option funcgraph-abstime.")
 
 // U-Boot

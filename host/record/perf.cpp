@@ -209,7 +209,10 @@ std::unique_ptr<Kernel> follow_with_perf(Catalog& catalog, int process, bool lea
   auto perf = std::make_unique<Perf>(catalog);
   // Older kernels would show every preempted thread as blocked.
   const bool is_old = strverscmp(read_text("/proc/sys/kernel/osrelease").c_str(), "4.17") < 0;
-  if (!is_old && perf->follow(process, leaves_room ? kRingBytes / 2 : kRingBytes)) return perf;
+  if (!is_old && perf->follow(process, leaves_room ? kRingBytes / 2 : kRingBytes)) {
+    catalog.note(NoteKind::kOwnThreadsOnly, "only the program's own threads are recorded");
+    return perf;
+  }
   const char* const cause = is_old ? "it is older than 4.17" : std::strerror(errno);
   catalog.note(NoteKind::kNoContextSwitches,
                fmt::format("cores and context switches are not recorded, since the kernel refuses "

@@ -129,7 +129,7 @@ TEST_F(Boot, ShowsABootFromResetToInit) {
     EXPECT_THAT(rows("after_init", {"duration_ns"}), ElementsAre("snd_init 2900000"));
   }
   EXPECT_THAT(shell.output_of("ticktrail boot stages log"),
-              HasSubstr("From reset to init took 2.00 s."));
+              HasSubstr("From reset to init took at least 2.00 s."));
 }
 
 TEST_F(Boot, TakesPhasesFromTheLevelsOfFtrace) {

@@ -52,6 +52,14 @@ class FtraceText : public testing::Test {
   Shell shell;
 };
 
+TEST_F(FtraceText, CountersOfOneNameInTwoProcessesAreTwo) {
+  const auto report =
+      report_of(lines({"tracing_mark_write: C|10|depth|1", "tracing_mark_write: C|20|depth|900",
+                       "tracing_mark_write: C|10|depth|2"}));
+  EXPECT_EQ(row(report["counters"], "depth")["max"], 2);
+  EXPECT_EQ(row(report["counters"], "depth #2")["max"], 900);
+}
+
 TEST_F(FtraceText, ReadsSchedulingInterruptsAndMarkers) {
   const auto report = shell.report("trace");
   EXPECT_EQ(report["events"], 12);

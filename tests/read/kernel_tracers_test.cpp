@@ -16,7 +16,8 @@ TEST_F(KernelTracers, AWakeupTracerGivesTheWaitThatItsHeaderStates) {
     read(text);
     EXPECT_EQ(row(report["tasks"], "my servo")["max_latency_ns"], 45'000);
     EXPECT_EQ(report["context_switches"], 1);
-    EXPECT_THAT(report["notes"], IsEmpty());
+    EXPECT_EQ(report["notes"], (nlohmann::json{{"worst_case_only", 1}}));
+    EXPECT_TRUE(report["cores"][0]["load"].is_null());
   }
 }
 
@@ -37,7 +38,8 @@ TEST_F(KernelTracers, AMaskedSectionIsAZoneEvenAcrossASwitch) {
  => finish_task_switch
 )");
   EXPECT_THAT(zones(), ElementsAre("preemptirqsoff 1 310000"));
-  EXPECT_THAT(report["notes"], IsEmpty());
+  EXPECT_EQ(report["notes"], (nlohmann::json{{"worst_case_only", 1}}));
+  EXPECT_TRUE(report["cores"][0]["load"].is_null());
 }
 
 TEST_F(KernelTracers, SamplesAreCountersInEachPrintedForm) {

@@ -43,6 +43,17 @@ TEST_F(ForeignSamples, ComeFromPerfScript) {
   EXPECT_EQ(report["notes"], (nlohmann::json{{"lost_samples", 3}, {"other_samples", 1}}));
 }
 
+TEST_F(ForeignSamples, WithATinyPeriodCountOnlyAsTheyAddUp) {
+  read(R"(app 10 1.000001:       1 cycles:  401000 start_up+0x1 (/app)
+app 10 1.000002:       1 cycles:  401000 start_up+0x1 (/app)
+app 10 1.000003:     230 cycles:  401000 start_up+0x1 (/app)
+app 10 1.001000: 3000000 cycles:  402000 work+0x1 (/app)
+app 10 1.002000: 2000000 cycles:  402000 work+0x1 (/app)
+)");
+  EXPECT_THAT(rows("profile", {"self_samples"}), ElementsAre("work 2"));
+  EXPECT_EQ(report["notes"], (nlohmann::json{{"thinned_samples", 3}}));
+}
+
 TEST_F(ForeignSamples, OfBothKindsOfCoreAreOneProfile) {
   read(R"(  xz 7/8 [001] 5.000100: 1 cpu_core/cycles:P/:  55d0 crc32+0x10 (/bin/xz)
   xz 7/8 [002] 5.000200: 1 cpu_atom/cycles:P/:  55d4 crc32+0x14 (/bin/xz)

@@ -133,6 +133,7 @@ TEST(Stream, CanBeJoinedOrCutAtAnyByte) {
     const Decoded head(whole.substr(0, whole.size() - cut));
     ASSERT_TRUE(std::equal(head.samples.begin(), head.samples.end(), work.samples.begin())) << cut;
     ASSERT_GT(head.events, work.events * 8 / 10);
+    ASSERT_EQ(head.catalog.damaged_bytes, 0) << cut;
     const Decoded tail(whole.substr(cut));
     ASSERT_GT(tail.events, work.events * 8 / 10) << cut;
     ASSERT_EQ(tail.lost, 0);

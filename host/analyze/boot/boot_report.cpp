@@ -55,12 +55,12 @@ std::string describe(const Step& step) {
 std::string headline(const BootProfile& boot, const Words& words) {
   std::string text;
   if (is_timed(boot)) {
-    text = fmt::format("From {} to {} took {}. ",
-                       boot.last_stage.empty() ? "the kernel's start" : "reset",
-                       boot.reaches_init ? "init"
-                       : boot.has_kernel ? "the last that is known of the boot"
-                                         : boot.last_stage,
-                       words.duration(boot.end));
+    text = fmt::format(
+        "From {} to {} took {}{}. ", boot.last_stage.empty() ? "the kernel's start" : "reset",
+        boot.reaches_init ? "init"
+        : boot.has_kernel ? "the last that is known of the boot"
+                          : boot.last_stage,
+        boot.has_kernel && !boot.last_stage.empty() ? "at least " : "", words.duration(boot.end));
   }
   const auto longest =
       std::ranges::find_if(boot.steps, [](const Step& step) { return step.duration != kUnstated; });

@@ -14,7 +14,9 @@ std::string Load::text() const {
 
 Loads::Loads(const Profile& profile)
     : profile_(profile),
-      are_known_(profile.totals.context_switches > 0 && !is_filtered(profile)),
+      are_known_(profile.totals.context_switches > 0 && !is_filtered(profile) &&
+                 !profile.catalog.has_note(NoteKind::kWorstCaseOnly)),
+      sees_all_tasks_(!profile.catalog.has_note(NoteKind::kOwnThreadsOnly)),
       was_narrowed_(profile.catalog.has_note(NoteKind::kFiltered)) {
   for (const CoreStats& core : profile.cores) {
     const auto id = static_cast<CoreId>(core.id);
@@ -49,7 +51,7 @@ Load Loads::of_core(CoreId core) const {
   if (recorded(core) <= 0) return {};
   if (!are_known_) return {.min = share(profile_.cores.find(core)->interrupted, recorded(core))};
   const Nanos busy = std::min(profile_.totals.cores[core].busy, profile_.covered(core));
-  double most = share(busy + in_gaps(core), recorded(core));
+  double most = sees_all_tasks_ ? share(busy + in_gaps(core), recorded(core)) : 1;
   for (const LateStart& late : late_starts_) {
     if (late.core == core) most = std::min(most + late.share, 1.0);
   }

@@ -37,6 +37,7 @@ class Loads {
   double unseen() const { return unseen_; }
   /// No load is a range.
   bool are_exact() const { return unseen_ == 0 && late_starts_.empty(); }
+  bool are_exact_for_cores() const { return are_exact() && sees_all_tasks_; }
 
  private:
   /// With its gaps, but without the time in which only other devices were being recorded.
@@ -53,6 +54,8 @@ class Loads {
 
   const Profile& profile_;
   bool are_known_;
+  /// Otherwise a core that looks idle may be running another program.
+  bool sees_all_tasks_;
   /// `convert` may have left tasks out, so one that never ran in the trace may still have run.
   bool was_narrowed_;
   double unseen_ = 0;

@@ -70,7 +70,7 @@ Table cores(const Profile& profile, const Words& words) {
              known(losses.coverage(profile.duration() > 0 ? share(covered, profile.duration())
                                                           : profile.coverage())),
              kLessIsWorse}};
-        add_load(record, 2, loads.of_core(core), loads.are_exact());
+        add_load(record, 2, loads.of_core(core), loads.are_exact_for_cores());
         return record;
       });
 }

@@ -120,6 +120,8 @@ TEST_F(Record, AgreesWithTheSchedulerIfTheKernelAllowsPerf) {
   const Agreement found = agreement_of(path("t.trail"));
   EXPECT_EQ(found.on_core, allowed ? 1'600'000 : 0);
   EXPECT_EQ(found.off_core, allowed ? 0 : 1'600'000);
+  // Other programs may have had the rest of each core.
+  for (const json& core : result["cores"]) EXPECT_EQ(core["max_load"], 1);
 }
 
 TEST_F(Record, TellsApartAddressesAndIdsThatAre4GiBApart) {

@@ -14,8 +14,10 @@ std::string tell_cause(const Explanation& explanation) {
   const std::string zone = culprit.zone.empty() ? "" : fmt::format(" (in {})", culprit.zone);
   if (culprit.is_handler)
     return fmt::format("It had to wait for interrupt {}{}.", culprit.actor, zone);
-  return fmt::format("{}{} had the core when it was due, most likely with interrupts masked.",
-                     culprit.actor, zone);
+  return fmt::format(
+      "{}{} had the core when it was due, most likely with interrupts masked, or in a handler that "
+      "is not traced.",
+      culprit.actor, zone);
 }
 
 class LateInterrupts final : public Detector {

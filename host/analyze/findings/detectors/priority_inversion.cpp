@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "analyze/findings/detector.h"
+#include "model/notes.h"
 
 namespace ticktrail {
 namespace {
@@ -35,7 +36,9 @@ class Inversions final : public Detector {
 
   void on_lock_wait(const Span& span, bool begins) override {
     if (!begins) return end_wait(span);
-    if (waits_.size() < kWaits) waits_.push_back({contender(span.owner)});
+    if (waits_.size() < kWaits) return waits_.push_back({contender(span.owner)});
+    profile.catalog.note(NoteKind::kTooManyWaits,
+                         "too many tasks waited for locks at once to look at each for inversions");
   }
 
   void on_contention(Nanos length) override {

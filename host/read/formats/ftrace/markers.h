@@ -8,6 +8,7 @@
 
 #include "model/batch.h"
 #include "model/catalog.h"
+#include "read/tracks/processes.h"
 
 namespace ticktrail::ftrace {
 
@@ -24,7 +25,7 @@ namespace ticktrail::ftrace {
 /// Any other text is a log line.
 class Markers {
  public:
-  explicit Markers(Catalog& catalog) : catalog_(catalog) {}
+  explicit Markers(Catalog& catalog) : catalog_(catalog), processes_(catalog) {}
 
   /// Adds its events, at the time, core and task of `where`. The task learns its process.
   void add(Batch& batch, const Event& where, std::string_view text);
@@ -36,6 +37,7 @@ class Markers {
   bool interpret(Event& event, char type, std::int64_t process, std::string_view rest);
 
   Catalog& catalog_;
+  Processes processes_;
   absl::flat_hash_map<std::string, ObjectId> locks_;
   /// The name of each open `G`, by track and id, since an `H` need not repeat it.
   absl::flat_hash_map<std::pair<NameId, std::int64_t>, SiteId> on_tracks_;

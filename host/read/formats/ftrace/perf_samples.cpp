@@ -9,6 +9,7 @@
 #include "format/sampled_names.h"
 #include "model/limits.h"
 #include "model/notes.h"
+#include "read/formats/ftrace/text_source.h"
 #include "read/text/scan.h"
 
 namespace ticktrail::ftrace {
@@ -40,14 +41,46 @@ bool starts_threads(std::string_view function) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return function.starts_with(prefix); });
 }
 
+/// The mean over the events, and not over the samples, of the first samples of `event`.
+double usual_period_of(Input& input, std::string_view event) {
+  constexpr int kLines = 100'000;
+  double sum = 0;
+  double squares = 0;
+  TextSource source(input);
+  std::string_view text;
+  for (int count = 0; count < kLines && source.next(text); ++count) {
+    if (Line line; parse_perf_line(text, line) && take_event(line.body) == event) {
+      const auto period = static_cast<double>(line.period);
+      sum += period;
+      squares += period * period;
+    }
+  }
+  return squares / std::max(sum, 1.0);
+}
+
 }  // namespace
 
 bool PerfSamples::is_sample(std::string_view body) { return !take_event(body).empty(); }
 
-void PerfSamples::begin(const Event& place, std::string_view body) {
+// perf starts each thread with a period of 1, and raises it until samples come at the rate asked
+// for. Samples all count alike here, so the early ones are kept only as they add up to a usual one.
+bool PerfSamples::is_thinned_out(std::uint64_t period) {
+  if (period == 0 || static_cast<double>(period) * 10 >= usual_period_) return false;
+  left_over_ += static_cast<double>(period);
+  if (left_over_ < usual_period_) return true;
+  left_over_ -= usual_period_;
+  return false;
+}
+
+void PerfSamples::begin(const Event& place, const Line& line) {
+  std::string_view body = line.body;
   const std::string_view event = take_event(body);
-  if (event_.empty()) event_ = event;
+  if (event_.empty()) {
+    event_ = event;
+    usual_period_ = usual_period_of(input_, event_);
+  }
   is_of_other_event_ = event != event_;
+  is_thinned_out_ = !is_of_other_event_ && is_thinned_out(line.period);
   place_ = place;
   stack_.clear();
   is_named_ = false;
@@ -116,6 +149,10 @@ void PerfSamples::finish(Batch& batch) {
   if (is_of_other_event_) {
     return catalog_.note(NoteKind::kOtherSamples,
                          fmt::format("several events were sampled, and only {} is shown", event_));
+  }
+  if (is_thinned_out_) {
+    return catalog_.note(NoteKind::kThinnedSamples,
+                         "samples with a far shorter period than usual were thinned out");
   }
   if (!is_named_) {
     catalog_.note(NoteKind::kUnnamedSamples, "perf found no names for some sampled functions");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/notes.h"
 #include "read/text/scan.h"
 
 namespace ticktrail::ftrace {
@@ -89,6 +90,10 @@ void WorstCase::read_header(Batch& batch, std::string_view comment) {
   if (!name.empty() || take_until(comment, " latency trace v", name)) {
     finish(batch);
     tracer_ = name.starts_with("wakeup") || name.ends_with("off") ? name : "";
+    if (is_active()) {
+      catalog_.note(NoteKind::kWorstCaseOnly,
+                    "this tracer keeps only the worst case that it saw, so no load is known");
+    }
     latency_ = end_ = kUnstated;
     has_begun_ = false;
   } else if (take(comment, "latency: ")) {

@@ -109,7 +109,7 @@ bool parse_perf_at_colon(std::string_view text, std::size_t colon, Line& line) {
   if (!text.starts_with(':')) line.task_name = text;
   line.has_time = true;
   skip_spaces(rest);
-  take_while(rest, is_digit);
+  is_number(take_while(rest, is_digit), line.period);
   line.body = trimmed(rest);
   return ids.empty() &&
          (cpu >= 0 || PerfSamples::is_sample(line.body) || line.body.starts_with("PERF_RECORD_"));

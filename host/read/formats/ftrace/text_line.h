@@ -19,6 +19,8 @@ struct Line {
   bool counts_ticks = false;
   /// The time is in microseconds since the latency tracer began to measure.
   bool is_relative = false;
+  /// How many of perf's events a sample stands for, or 0.
+  std::uint64_t period = 0;
   std::string_view body;
 };
 

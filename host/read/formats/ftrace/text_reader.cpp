@@ -257,7 +257,7 @@ class TextReader final : public Reader {
       if (!line.task_name.empty()) catalog_.rename(task.name, line.task_name);
       if (line.process != kUnstated) task.process = line.process;
     }
-    samples_.begin(place, line.body);
+    samples_.begin(place, line);
     return true;
   }
 
@@ -336,7 +336,7 @@ class TextReader final : public Reader {
   TextSource source_;
   KernelEvents events_;
   TextEvents text_events_;
-  PerfSamples samples_{catalog_};
+  PerfSamples samples_{catalog_, input_};
   TextGraph graph_;
   WorstCase worst_case_;
 

@@ -285,6 +285,10 @@ class NuttxReader final : public Reader {
   // Critical sections and scheduler locks need not nest with other zones, so an end goes by name.
   void mark(std::string_view text) {
     std::string_view name = trimmed(text);
+    // All tasks share one memory, so a counter is the same whoever sets it.
+    if (std::string_view pid; take(name, "C|") && take_until(name, "|", pid)) {
+      return events_.marker(fmt::format("C|0|{}", name));
+    }
     const bool begins = take(name, "B|");
     if (std::string_view pid; !(begins || take(name, "E|")) || !take_until(name, "|", pid)) {
       return events_.marker(text);

@@ -105,6 +105,12 @@ void Decoder::end_capture(Batch& batch) {
 }
 
 void Decoder::settle_last_text(Batch& batch) {
+  if (const std::size_t start = other_.find(static_cast<char>(wire::kFrameStart));
+      start != std::string::npos && previous_checksum_ &&
+      is_unfinished_frame(std::string_view(other_).substr(start), *previous_checksum_)) {
+    catalog_.note(NoteKind::kCutShort, "the stream ends inside a frame");
+    other_.erase(start);
+  }
   if (!other_.empty()) settle_other(previous_checksum_ && is_text(other_), batch);
   line_.flush([&](std::string_view line) { interpreter_.add_text(line, batch); });
 }

@@ -47,6 +47,16 @@ Scan scan_frame(std::string_view bytes, bool last) {
   return {bytes, {}};
 }
 
+bool is_unfinished_frame(std::string_view bytes, std::uint16_t previous_checksum) {
+  std::string head = {static_cast<char>(wire::kFrameStart), static_cast<char>(wire::kFirstType), 0};
+  head.append(reinterpret_cast<const char*>(&previous_checksum), sizeof previous_checksum);
+  bytes.copy(&head[1], 2, 1);  // Its type and its size.
+  const auto type = static_cast<std::uint8_t>(head[1]);
+  return head.starts_with(bytes.substr(0, head.size())) && type >= wire::kFirstType &&
+         type <= wire::kLastType &&
+         bytes.size() < wire::kFrameHead + static_cast<std::uint8_t>(head[2]) + wire::kFrameTail;
+}
+
 std::string make_frame(wire::FrameType type, std::span<const std::uint32_t> numbers,
                        std::string_view bytes) {
   std::string frame = {static_cast<char>(wire::kFrameStart), static_cast<char>(type), 0, 0, 0};

@@ -73,4 +73,8 @@ Scan scan_frame(std::string_view bytes, bool last);
 std::string make_frame(wire::FrameType type, std::span<const std::uint32_t> numbers,
                        std::string_view bytes);
 
+/// Whether `bytes`, of which there is at least one, are only the start of the frame that follows
+/// the one with this checksum.
+bool is_unfinished_frame(std::string_view bytes, std::uint16_t previous_checksum);
+
 }  // namespace ticktrail::recorder
