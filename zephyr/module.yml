@@ -1,0 +1,4 @@
+name: ticktrail
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
