@@ -9,6 +9,7 @@
 #include "format/build_id.h"
 #include "model/error.h"
 #include "symbols/interrupt_names.h"
+#include "symbols/zephyr_interrupts.h"
 
 namespace ticktrail {
 namespace {
@@ -66,6 +67,7 @@ Firmware::Firmware(const ElfFile& elf) : is_riscv_(elf.machine() == ElfFile::kRi
   functions_.add(elf);
   read_sites(elf);
   read_variables(symbols);
+  zephyr_interrupts_ = zephyr_interrupt_names(elf, symbols, functions_);
   // ticktrail/gic.h defines this.
   if (const ElfFile::Symbol* gic = find_symbol(symbols, "ticktrail_gic")) {
     has_gic_ = true;
@@ -151,6 +153,10 @@ const SiteText* Firmware::site(std::uint32_t id) const {
 }
 
 std::string Firmware::interrupt_name(std::uint32_t number) const {
+  const std::uint32_t line = is_riscv_ ? number : number - kFirstChipInterrupt;
+  if (line < zephyr_interrupts_.size() && !zephyr_interrupts_[line].empty()) {
+    return zephyr_interrupts_[line];
+  }
   if (is_riscv_) return std::string(riscv_interrupt_name(number));
   if (const auto name = cortex_ar_exception_name(number); !name.empty()) return std::string(name);
   if (has_gic_) return gic_interrupt_name(number, has_generic_timer_);

@@ -66,6 +66,7 @@ class Firmware {
   absl::flat_hash_map<std::uint32_t, SiteText> sites_;
   FunctionTable functions_;
   std::vector<std::uint32_t> vectors_;
+  std::vector<std::string> zephyr_interrupts_;
   /// Null unless the chip is recognised.
   std::string_view (*chip_interrupt_name_)(std::uint32_t) = nullptr;
   /// By address.

@@ -9,9 +9,6 @@
 namespace ticktrail {
 namespace {
 
-/// A Cortex-M numbers the chip's interrupts after its own exceptions.
-constexpr std::uint32_t kFirstChipInterrupt = 16;
-
 std::string_view pick(std::uint32_t index, std::initializer_list<const char*> names) {
   return index < names.size() ? names.begin()[index] : "";
 }

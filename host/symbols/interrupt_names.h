@@ -8,6 +8,9 @@
 
 namespace ticktrail {
 
+/// A Cortex-M numbers the chip's interrupts after its own exceptions.
+constexpr std::uint32_t kFirstChipInterrupt = 16;
+
 std::string_view riscv_interrupt_name(std::uint32_t number);
 std::string_view cortex_m_exception_name(std::uint32_t number);
 std::string_view cortex_ar_exception_name(std::uint32_t number);

@@ -46,10 +46,10 @@
 #undef sys_port_trace_k_mutex_lock_blocking
 #define sys_port_trace_k_mutex_lock_blocking(mutex, timeout) ticktrail_lock_wait(mutex)
 #undef sys_port_trace_k_mutex_lock_exit
-#define sys_port_trace_k_mutex_lock_exit(mutex, timeout, result)               \
-  do {                                                                         \
+#define sys_port_trace_k_mutex_lock_exit(mutex, timeout, result)                \
+  do {                                                                          \
     if ((result) == 0 && (mutex)->lock_count == 1) ticktrail_lock_taken(mutex); \
-    if ((result) == -EAGAIN) ticktrail_lock_abandoned(mutex);                  \
+    if ((result) == -EAGAIN) ticktrail_lock_abandoned(mutex);                   \
   } while (0)
 /* By the exit hook, the next holder may have run. */
 #undef sys_port_trace_k_mutex_unlock_enter
@@ -67,7 +67,7 @@
 #define SYS_PORT_TRACING_OBJ_FUNC_ENTER(type, function, ...) \
   SYS_PORT_TRACING_TYPE_MASK(type, sys_port_trace_##type##_##function##_enter(__VA_ARGS__))
 
-#define TICKTRAIL_RECEIVING(object, timeout, is_empty, level_afterwards)          \
+#define TICKTRAIL_RECEIVING(object, timeout, is_empty, level_afterwards)        \
   const bool ticktrail_waits = (is_empty) && !K_TIMEOUT_EQ(timeout, K_NO_WAIT); \
   TICKTRAIL_IF(!(is_empty), ticktrail_received(object, level_afterwards))
 #define TICKTRAIL_RECEIVED(object, succeeded, level) \
@@ -76,7 +76,8 @@
 
 #undef sys_port_trace_k_sem_init
 #define sys_port_trace_k_sem_init(sem, result) \
-  TICKTRAIL_IF((result) == 0, ticktrail_zephyr_created(TICKTRAIL_SEMAPHORE, sem, NULL, (sem)->limit))
+  TICKTRAIL_IF((result) == 0,                  \
+               ticktrail_zephyr_created(TICKTRAIL_SEMAPHORE, sem, NULL, (sem)->limit))
 #undef sys_port_trace_k_sem_give_enter
 #define sys_port_trace_k_sem_give_enter(sem) \
   ticktrail_sent(sem, (sem)->count != (sem)->limit ? (sem)->count + 1 : TICKTRAIL_FAILED)
@@ -170,21 +171,21 @@
 #define sys_port_trace_k_event_init(event) \
   ticktrail_zephyr_created(TICKTRAIL_EVENT_GROUP, event, NULL, 0)
 #undef sys_port_trace_k_event_post_enter
-#define sys_port_trace_k_event_post_enter(event, bits, mask)                      \
-  do {                                                                            \
-    const uint32_t cleared_ = (event)->events & (mask) & ~(bits);                 \
-    const uint32_t set_ = (mask) & (bits);                                        \
+#define sys_port_trace_k_event_post_enter(event, bits, mask)                          \
+  do {                                                                                \
+    const uint32_t cleared_ = (event)->events & (mask) & ~(bits);                     \
+    const uint32_t set_ = (mask) & (bits);                                            \
     if (cleared_ != 0) ticktrail_acted_with(TICKTRAIL_BITS_CLEARED, event, cleared_); \
-    if (set_ != 0) ticktrail_acted_with(TICKTRAIL_BITS_SET, event, set_);         \
+    if (set_ != 0) ticktrail_acted_with(TICKTRAIL_BITS_SET, event, set_);             \
   } while (0)
 #undef sys_port_trace_k_event_wait_exit
-#define sys_port_trace_k_event_wait_exit(event, wanted, seen)         \
-  do {                                                                \
-    if ((seen) != 0) {                                                \
-      ticktrail_acted_with(TICKTRAIL_BITS_SEEN, event, seen);         \
-    } else if ((wanted) != 0 && !K_TIMEOUT_EQ(timeout, K_NO_WAIT)) {  \
-      ticktrail_received(event, TICKTRAIL_FAILED);                    \
-    }                                                                 \
+#define sys_port_trace_k_event_wait_exit(event, wanted, seen)        \
+  do {                                                               \
+    if ((seen) != 0) {                                               \
+      ticktrail_acted_with(TICKTRAIL_BITS_SEEN, event, seen);        \
+    } else if ((wanted) != 0 && !K_TIMEOUT_EQ(timeout, K_NO_WAIT)) { \
+      ticktrail_received(event, TICKTRAIL_FAILED);                   \
+    }                                                                \
   } while (0)
 
 /* Timers and work queues. */
@@ -192,7 +193,7 @@
 #undef sys_port_trace_k_timer_init
 #define sys_port_trace_k_timer_init(timer) ticktrail_zephyr_created(TICKTRAIL_TIMER, timer, NULL, 0)
 #undef sys_port_trace_k_timer_start
-#define sys_port_trace_k_timer_start(timer, duration, period)                             \
+#define sys_port_trace_k_timer_start(timer, duration, period)                            \
   TICKTRAIL_IF((timer) != &ticktrail_zephyr_timer && !K_TIMEOUT_EQ(duration, K_FOREVER), \
                ticktrail_acted_with(TICKTRAIL_TIMER_STARTED, timer, MAX((period).ticks, 0)))
 #undef sys_port_trace_k_timer_stop

@@ -31,8 +31,8 @@ void ticktrail_zephyr_created(enum ticktrail_object kind, const void* object, co
 extern struct k_fifo _k_fifo_list_start[] __weak, _k_fifo_list_end[] __weak;
 extern struct k_lifo _k_lifo_list_start[] __weak, _k_lifo_list_end[] __weak;
 
-#define ADD_ALL(option, type, kind, count)                                       \
-  if (IS_ENABLED(CONFIG_TRACING_##option)) {                                     \
+#define ADD_ALL(option, type, kind, count)                                                   \
+  if (IS_ENABLED(CONFIG_TRACING_##option)) {                                                 \
     STRUCT_SECTION_FOREACH(type, each) ticktrail_existed(kind, each, NULL, capacity(count)); \
   }
 

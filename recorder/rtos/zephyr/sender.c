@@ -75,4 +75,5 @@ FUNC_NORETURN void arch_system_halt(unsigned int reason) {
 
 #endif
 
-K_THREAD_DEFINE(ticktrail, CONFIG_TICKTRAIL_THREAD_STACK_SIZE, run, NULL, NULL, NULL, PRIORITY, 0, 0);
+K_THREAD_DEFINE(ticktrail, CONFIG_TICKTRAIL_THREAD_STACK_SIZE, run, NULL, NULL, NULL, PRIORITY, 0,
+                0);

@@ -1,4 +1,4 @@
-/* Starts the recorder at boot, and gives it the kernel's clock. */
+/* Starts the recorder at boot, and keeps its time. */
 #include <zephyr/init.h>
 
 #include "support.h"
@@ -16,8 +16,6 @@
 #else
 #define CLOCK_HZ sys_clock_hw_cycles_per_sec()
 #endif
-
-uint32_t ticktrail_zephyr_clock(void) { return k_cycle_get_32(); }
 
 #ifdef CONFIG_SMP
 uint32_t ticktrail_zephyr_core(void) { return arch_curr_cpu()->id; }

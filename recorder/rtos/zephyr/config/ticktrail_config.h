@@ -13,7 +13,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-uint32_t ticktrail_zephyr_clock(void);
+uint32_t sys_clock_cycle_get_32(void); /* What k_cycle_get_32 calls. */
 uint32_t ticktrail_zephyr_core(void);
 bool ticktrail_zephyr_is_user_thread(void);
 #ifdef __cplusplus
@@ -21,16 +21,18 @@ bool ticktrail_zephyr_is_user_thread(void);
 #endif
 
 /* The recorder's own reading of SysTick cannot follow a driver that keeps changing its period. */
-#if defined(TICKTRAIL_CLOCK) || defined(TICKTRAIL_CYCLE_COUNTER) || defined(TICKTRAIL_NRF_TIMER) || \
-    defined(TICKTRAIL_STM32_TIMER) || defined(TICKTRAIL_STM32_TIMER_PAIR) ||                        \
-    defined(TICKTRAIL_SAMD21_TIMER)
+#if defined(TICKTRAIL_CLOCK) || defined(TICKTRAIL_CYCLE_COUNTER) ||   \
+    defined(TICKTRAIL_NRF_TIMER) || defined(TICKTRAIL_STM32_TIMER) || \
+    defined(TICKTRAIL_STM32_TIMER_PAIR) || defined(TICKTRAIL_SAMD21_TIMER)
 #ifndef CONFIG_TICKTRAIL_OWN_CLOCK
 #error "ticktrail: for this clock, set CONFIG_TICKTRAIL_OWN_CLOCK and CONFIG_TICKTRAIL_CLOCK_HZ"
 #endif
 #elif defined(CONFIG_TICKTRAIL_OWN_CLOCK)
 #error "ticktrail: CONFIG_TICKTRAIL_OWN_CLOCK is set, but CONFIG_TICKTRAIL_CONFIG_FILE has no clock"
 #else
-#define TICKTRAIL_CLOCK() ticktrail_zephyr_clock()
+#define TICKTRAIL_CLOCK() sys_clock_cycle_get_32()
+/* A clock that states its source has no trace point in it, so no record needs to check for one. */
+#define TICKTRAIL_CLOCK_SOURCE wire::ClockSource::kUser
 #endif
 
 #ifdef CONFIG_SMP
@@ -45,9 +47,8 @@ bool ticktrail_zephyr_is_user_thread(void);
 /* The level of irq_lock, so that the recorder does not delay zero-latency interrupts. */
 #ifdef CONFIG_ZERO_LATENCY_IRQS
 #include <zephyr/devicetree.h>
-#define TICKTRAIL_BASEPRI           \
-  ((1 + CONFIG_ZERO_LATENCY_LEVELS) \
-   << (8 - DT_PROP(DT_NODELABEL(nvic), arm_num_irq_priority_bits)))
+#define TICKTRAIL_BASEPRI \
+  ((1 + CONFIG_ZERO_LATENCY_LEVELS) << (8 - DT_PROP(DT_NODELABEL(nvic), arm_num_irq_priority_bits)))
 #endif
 
 #ifdef CONFIG_USERSPACE

@@ -25,7 +25,7 @@ uint32_t z_impl_ticktrail_submit(uint32_t tag, const uint32_t* words) {
 /* The recorder checks the tag. As in any system call, a bad pointer ends the calling thread. */
 static inline uint32_t z_vrfy_ticktrail_submit(uint32_t tag, const uint32_t* words) {
   if (TICKTRAIL_WORDS_OF(tag) != 0) {
-    K_OOPS(K_SYSCALL_VERIFY((uintptr_t)words % sizeof *words == 0));
+    K_OOPS(K_SYSCALL_VERIFY(((uintptr_t)words & 3) == 0));
     K_OOPS(K_SYSCALL_MEMORY_READ(words, TICKTRAIL_WORDS_OF(tag) * sizeof *words));
   }
   return z_impl_ticktrail_submit(tag, words);
