@@ -6,7 +6,7 @@ set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS ticktrail)
 install(FILES tools/ticktrail-gdb.py DESTINATION ${data}/ticktrail)
-install(DIRECTORY recorder DESTINATION ${data}/ticktrail
+install(DIRECTORY recorder zephyr DESTINATION ${data}/ticktrail
         PATTERN *.in EXCLUDE REGEX ports/linux/CMakeLists.txt EXCLUDE)
 install(FILES LICENSE DESTINATION ${data}/ticktrail/recorder)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
