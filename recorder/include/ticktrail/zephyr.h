@@ -10,7 +10,8 @@
 TICKTRAIL_API size_t ticktrail_zephyr_write(const uint8_t* bytes, size_t size);
 
 /* Stops the trace and sends the rest of it. This is for a fatal error handler that does not return:
- * call it with interrupts locked, and do not let the ticktrail thread run again. */
+ * call it with interrupts locked, and do not let the ticktrail thread run again. It gives up on
+ * a link that takes nothing for half a second. */
 #if TICKTRAIL_ENABLED && !defined(CONFIG_TICKTRAIL_RAM)
 TICKTRAIL_API void ticktrail_zephyr_flush(void);
 #else

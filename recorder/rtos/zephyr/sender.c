@@ -55,10 +55,12 @@ static void run(void* first, void* second, void* third) {
 void ticktrail_zephyr_flush(void) {
   static uint8_t bytes[64];
   ticktrail_stop();
-  do {
-    while (unsent < unsent_end) send_some();
-    hold(bytes, ticktrail_read(bytes, sizeof bytes));
-  } while (unsent < unsent_end);
+  for (int stalled_ms = 0; stalled_ms < 500;) {
+    if (unsent >= unsent_end) hold(bytes, ticktrail_read(bytes, sizeof bytes));
+    if (unsent == unsent_end) return;
+    stalled_ms = send_some() ? 0 : stalled_ms + 1;
+    if (stalled_ms != 0) k_busy_wait(1000);
+  }
 }
 
 #ifdef CONFIG_TICKTRAIL_FLUSH_ON_HALT

@@ -33,10 +33,11 @@ void ticktrail_zephyr_thread_aborted(struct k_thread* thread) {
 }
 
 void ticktrail_zephyr_thread_ready(struct k_thread* thread) {
-#ifdef CONFIG_SMP
-  K_SPINLOCK(&lock)
-#endif
+  /* The scheduler has locked interrupts, which is enough on one core. */
+  k_spinlock_key_t key = {0};
+  if (IS_ENABLED(CONFIG_SMP)) key = k_spin_lock(&lock);
   ticktrail_task_ready_by(thread, ticktrail_active_interrupt());
+  if (IS_ENABLED(CONFIG_SMP)) k_spin_unlock(&lock, key);
 }
 
 void ticktrail_zephyr_thread_suspended(struct k_thread* thread) {
