@@ -14,6 +14,10 @@ static void reply(void* first, void* second, void* third) {
 K_THREAD_DEFINE(echo, 1024, reply, NULL, NULL, NULL, -1, 0, 0);
 
 int main(void) {
+#ifdef CONFIG_TIMESLICING
+  /* Each switch would restart SysTick, and the kernel's clock loses a few cycles each time. */
+  k_sched_time_slice_set(0, 0);
+#endif
   const uint32_t begin = k_cycle_get_32();
   for (int trip = 0; trip < TRIPS; ++trip) {
     k_sem_give(&there);
