@@ -22,6 +22,15 @@ enum Field : protozero::pbf_tag_type {
 
 std::string_view view_of(protozero::data_view view) { return {view.data(), view.size()}; }
 
+template <class Value>
+Value argument_or(Details details, std::string_view key, Value otherwise) {
+  for (Argument argument; details.take(argument);) {
+    const auto* value = std::get_if<Value>(&argument.value);
+    if (argument.key == key && value != nullptr) return *value;
+  }
+  return otherwise;
+}
+
 }  // namespace
 
 std::string_view Details::text() const {
@@ -61,12 +70,11 @@ bool Details::has(std::string_view key) const {
 }
 
 std::int64_t Details::integer(std::string_view key) const {
-  Details rest = *this;
-  for (Argument argument; rest.take(argument);) {
-    const auto* number = std::get_if<std::int64_t>(&argument.value);
-    if (argument.key == key && number != nullptr) return *number;
-  }
-  return kUnstated;
+  return argument_or(*this, key, kUnstated);
+}
+
+std::string_view Details::string(std::string_view key) const {
+  return argument_or(*this, key, std::string_view());
 }
 
 void Details::stack_of(const Event& sample, std::vector<SiteId>& stack) const {
@@ -85,11 +93,7 @@ void refuse_long_details() {
               limits::kRecordBytes >> 20);
 }
 
-void Batch::add(Event event, Details details) {
-  event.details = 0;
-  add(event);
-  if (!details.empty()) details_of_last() += details.bytes();
-}
+void Batch::grow() { events_.resize(size_ + size_ / 2 + 16); }
 
 void Batch::add_sample(Event event, std::span<const SiteId> stack, StackExtent extent) {
   if (stack.size() > limits::kStackDepth) {
@@ -109,8 +113,8 @@ void Batch::attach_text(std::string_view text) {
   protozero::pbf_writer(details_of_last()).add_string(kText, text.data(), text.size());
 }
 
-void Batch::attach(std::string_view key, const Argument::Value& value) {
-  protozero::pbf_writer fields(details_of_last());
+void append_argument(std::string& details, std::string_view key, const Argument::Value& value) {
+  protozero::pbf_writer fields(details);
   fields.add_string(kKey, key.data(), key.size());
   if (const auto* text = std::get_if<std::string_view>(&value)) {
     fields.add_string(kString, text->data(), text->size());
@@ -124,7 +128,7 @@ void Batch::attach(std::string_view key, const Argument::Value& value) {
 }
 
 void Batch::clear() {
-  events_.clear();
+  size_ = 0;
   details_starts_.clear();
   arena_.clear();
 }
@@ -138,9 +142,9 @@ Details Batch::stored_details(std::uint32_t index) const {
 std::string& Batch::details_of_last() {
   // A few bytes can refer to a long text, again and again.
   if (arena_.size() > limits::kRecordBytes) refuse_long_details();
-  if (events_.back().details == 0) {
+  if (events().back().details == 0) {
     details_starts_.push_back(static_cast<std::uint32_t>(arena_.size()));
-    events_.back().details = details_starts_.size() & Event::kMaxDetails;
+    events().back().details = details_starts_.size() & Event::kMaxDetails;
   }
   return arena_;
 }

@@ -31,6 +31,9 @@ inline constexpr std::string_view kUntracedInterrupt = "(untraced interrupt)";
 /// Stands for the missing callers of a partial stack, where a format has only frames.
 inline constexpr std::string_view kUnknownCallers = "(unknown callers)";
 
+/// The name of a span, a function or an event that its source does not name.
+inline constexpr std::string_view kUnknownName = "(unknown)";
+
 /// The table of the catalog that an event's subject is a row of.
 enum class Subject : std::uint8_t { kNothing, kSite, kTask, kObject };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/notes.h"
+#include "model/vocabulary.h"
 
 namespace ticktrail {
 
@@ -335,7 +336,7 @@ void Timeline::show_orphan(const Event& event) {
   } else {
     catalog_.note(NoteKind::kEndWithoutBegin, "a span ended whose begin is not in the trace");
   }
-  const SiteId site = event.subject != kNone ? event.subject : catalog_.intern_site("(unknown)");
+  const SiteId site = event.subject != kNone ? event.subject : catalog_.intern_site(kUnknownName);
   // An interrupt cannot have lasted since before whatever else the core did.
   const Nanos since = is_interrupt(kind)    ? cores_[event.core].last_time
                       : actor.task != kNone ? task_lanes_[actor.task].born

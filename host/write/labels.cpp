@@ -23,17 +23,17 @@ std::string gap_label(const Gap& gap) {
                      cause);
 }
 
-Batch describe_trigger(const Catalog& catalog, const Event& event, Details details) {
-  Batch described;
-  described.add(event, details);
+std::string trigger_details(const Catalog& catalog, const Event& event, Details details) {
+  std::string described(details.bytes());
   if (event.kind == Kind::kMissedTriggers) {
-    described.attach(track_names::kCountArgument, event.value);
+    append_argument(described, track_names::kCountArgument, event.value);
     return described;
   }
-  described.attach(track_names::kCauseArgument, name_of(event.flavor_as<TriggerCause>()));
-  if (event.value != kUnstated) described.attach(track_names::kLimitArgument, event.value);
+  append_argument(described, track_names::kCauseArgument, name_of(event.flavor_as<TriggerCause>()));
+  if (event.value != kUnstated)
+    append_argument(described, track_names::kLimitArgument, event.value);
   if (event.task != kNone) {
-    described.attach(track_names::kTaskArgument, task_label(catalog, event.task));
+    append_argument(described, track_names::kTaskArgument, task_label(catalog, event.task));
   }
   return described;
 }

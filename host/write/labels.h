@@ -18,8 +18,8 @@ using Escape = std::string (*)(std::string_view);
 std::string on_device(const Catalog& catalog, DeviceId device, std::string_view label);
 /// "12 events lost (dropped)"
 std::string gap_label(const Gap& gap);
-/// The one event, with all that it says as arguments.
-Batch describe_trigger(const Catalog& catalog, const Event& event, Details details);
+/// The bytes of its details, with all else that the event says added as arguments.
+std::string trigger_details(const Catalog& catalog, const Event& event, Details details);
 
 /// Adds the value of a counter's event.
 void add_number(Bytes& out, const Event& counter);

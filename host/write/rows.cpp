@@ -150,8 +150,8 @@ class RowWriter final : public Observer {
   void on_point(const Event& event, const Actor& actor, Details details) override {
     Row row{.event = traits_of(event.kind).name, .name = labels_.subject(event)};
     if (event.kind == Kind::kTrigger) {
-      const Batch described = describe_trigger(catalog_, event, details);
-      return add(event.time, actor, described.details(described.events().front()), row);
+      const std::string described = trigger_details(catalog_, event, details);
+      return add(event.time, actor, Details(described), row);
     }
     value_.clear();
     if (event.kind == Kind::kCounter) {

@@ -30,10 +30,9 @@ void TrackWriter::on_point(const Event& event, const Actor& actor, Details detai
     case Kind::kCreate: return instant(Title::kCreate);
     case Kind::kDelete: return instant(Title::kDelete);
     case Kind::kPriority: {
-      Batch described;
-      described.add(event, details);
-      described.attach("priority", event.value);
-      details = described.details(described.events().front());
+      std::string described(details.bytes());
+      append_argument(described, "priority", event.value);
+      details = Details(described);
       return instant(Title::kPriority);
     }
     case Kind::kStackHeadroom: return draw_amount(Track::kHeadroom, event, actor, event.value);
@@ -139,10 +138,10 @@ void TrackWriter::draw_amount(Track::Role role, const Event& event, const Actor&
 
 // Triggers are what a user looks for first, so they all stand on one track.
 void TrackWriter::draw_trigger(const Event& event, Details details) {
-  const Batch described = describe_trigger(catalog_, event, details);
+  const std::string described = trigger_details(catalog_, event, details);
   const Title title = event.kind == Kind::kTrigger ? Title{Title::kTrigger, event.subject}
                                                    : Title{Title::kMissedTriggers};
-  draw_instant(event.time, {}, title, described.details(described.events().front()), {});
+  draw_instant(event.time, {}, title, Details(described), {});
 }
 
 Arrow TrackWriter::follow_flow(const Event& event) {

@@ -14,14 +14,6 @@ namespace {
 constexpr std::size_t kMostSteps = 20'000;
 constexpr Nanos kShortestSilence = 1'000'000;
 
-std::string_view text_argument(Details details, std::string_view key) {
-  for (Argument argument; details.take(argument);) {
-    const auto* text = std::get_if<std::string_view>(&argument.value);
-    if (argument.key == key && text != nullptr) return *text;
-  }
-  return {};
-}
-
 // A step that never ended comes first, as a boot that hangs does so there.
 void keep_longest(std::vector<BootProfile::Step>& steps) {
   std::ranges::stable_sort(steps, std::greater(), [](const BootProfile::Step& step) {
@@ -33,7 +25,7 @@ void keep_longest(std::vector<BootProfile::Step>& steps) {
 }  // namespace
 
 void BootProfile::on_begin(const Span& span, Details details) {
-  const std::string_view stated = text_argument(details, category::kKey);
+  const std::string_view stated = details.string(category::kKey);
   for (const std::string_view kind :
        {category::kBootStage, category::kInitcall, category::kProbe}) {
     if (kind == stated) kinds_[span.subject] = kind;
@@ -81,14 +73,13 @@ void BootProfile::on_point(const Event& event, const Actor& /*actor*/, Details d
     has_banner_ |= details.text().starts_with("Linux version ");
     starts_late = !has_banner_;
   }
-  if (text_argument(details, category::kKey) == category::kAccumulated) {
+  if (details.string(category::kKey) == category::kAccumulated) {
     if (name.ends_with("_ns")) name.remove_suffix(3);
     accumulated.push_back({std::string(name), category::kAccumulated, event.time, event.value});
   } else if (name == "initcall_level") {
-    on_message(fmt::format("entering initcall level: {}", text_argument(details, "level")),
-               event.time);
+    on_message(fmt::format("entering initcall level: {}", details.string("level")), event.time);
   } else if (name == "printk" || name == "console") {
-    on_message(details.text().empty() ? text_argument(details, "msg") : details.text(), event.time);
+    on_message(details.text().empty() ? details.string("msg") : details.text(), event.time);
   } else if (name == "sched_process_exec" && event.task != kNone && !reaches_init &&
              catalog.tasks()[event.task].id == 1) {
     break_silence(event.time, {});

@@ -133,7 +133,7 @@ void SortedReader::emit(Event event, Details details, Batch& batch) {
     const auto entry = open_of_id_.try_emplace(event.value).first;
     name_the_end(event, entry->second);
     if (entry->second.empty()) open_of_id_.erase(entry);
-    if (event.subject == kNone) event.subject = catalog_.intern_site("(unknown)");
+    if (event.subject == kNone) event.subject = catalog_.intern_site(kUnknownName);
     return drawn_.add(event, details, batch);
   }
   if (has_whole_spans_ && event.task != kNone && !DrawnTracks::is_track(event.task)) {

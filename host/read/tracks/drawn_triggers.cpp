@@ -13,14 +13,6 @@ namespace {
 
 namespace names = track_names;
 
-std::string_view text_argument(Details details, std::string_view key) {
-  for (Argument argument; details.take(argument);) {
-    const auto* text = std::get_if<std::string_view>(&argument.value);
-    if (argument.key == key && text != nullptr) return *text;
-  }
-  return {};
-}
-
 }  // namespace
 
 bool add_drawn_trigger(const Event& mark, Details details, Catalog& catalog,
@@ -33,16 +25,16 @@ bool add_drawn_trigger(const Event& mark, Details details, Catalog& catalog,
     return true;
   }
   if (!take(name, names::kTrigger)) return false;
-  const auto cause = value_named<TriggerCause>(text_argument(details, names::kCauseArgument));
+  const auto cause = value_named<TriggerCause>(details.string(names::kCauseArgument));
   if (!cause) return false;
-  const std::string_view task = text_argument(details, names::kTaskArgument);
+  const std::string_view task = details.string(names::kTaskArgument);
   batch.add({.time = mark.time,
              .value = details.integer(names::kLimitArgument),
              .subject = catalog.intern_site(std::string(name)),
              .task = task.empty() ? kNone : task_named(task),
              .kind = Kind::kTrigger,
              .flavor = flavor_of(*cause)});
-  if (const std::string_view text = text_argument(details, "text"); !text.empty()) {
+  if (const std::string_view text = details.string("text"); !text.empty()) {
     batch.attach_text(text);
   }
   for (const std::string_view key : {kElapsedArgument, kEndedAgoArgument, kUptimeArgument}) {

@@ -1,5 +1,6 @@
 #include "read/formats/ftrace/text_events.h"
 
+#include "model/vocabulary.h"
 #include "read/formats/ftrace/text_latency.h"
 #include "read/text/scan.h"
 
@@ -251,7 +252,7 @@ bool TextEvents::add_unnamed(Batch& batch, std::string_view body) {
   } else if (body.starts_with("<stack trace") || body.starts_with("<user stack trace")) {
     events_.instant(catalog_.intern_site(body[1] == 's' ? "kernel_stack" : "user_stack"));
   } else if (!add_syscall(batch, body)) {
-    events_.instant(catalog_.intern_site("(unknown)"));
+    events_.instant(catalog_.intern_site(kUnknownName));
     batch.attach_text(body);
     return false;
   }

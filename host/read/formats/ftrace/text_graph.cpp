@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/vocabulary.h"
 #include "read/text/scan.h"
 
 namespace ticktrail::ftrace {
@@ -131,7 +132,7 @@ void TextGraph::add(const Line& line, const GraphStep& step) {
     const bool matches = !stack.empty() && stack.back().indent == step.indent;
     const SiteId site = !step.text.empty() ? catalog_.intern_site(step.text)
                         : matches          ? stack.back().site
-                                           : catalog_.intern_site("(unknown)");
+                                           : catalog_.intern_site(kUnknownName);
     if (matches) stack.pop_back();
     const bool is_timed = line.has_time || step.duration != kUnstated;
     return is_timed ? events_.leave_function(site, step.duration)

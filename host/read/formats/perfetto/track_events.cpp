@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/notes.h"
+#include "model/vocabulary.h"
 #include "read/tracks/chrome_phase.h"
 #include "read/tracks/sample.h"
 
@@ -77,7 +78,7 @@ std::string_view TrackEvents::look_up(const SequenceState::Table& table, std::ui
   if (found != table.end()) return catalog_.name(found->second);
   catalog_.note(NoteKind::kUndefinedName,
                 "an event uses a name whose definition is not in the trace");
-  return "(unknown)";
+  return kUnknownName;
 }
 
 SiteId TrackEvents::site_of(const Parsed& parsed, SequenceState& state) {
