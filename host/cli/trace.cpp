@@ -8,6 +8,8 @@
 #include "model/text.h"
 #include "model/units.h"
 #include "os/system.h"
+#include "read/ahead/catalog_copy.h"
+#include "read/ahead/read_ahead.h"
 #include "read/formats/systemview/core_files.h"
 #include "read/merge/merged_reader.h"
 #include "read/refusals.h"
@@ -15,6 +17,9 @@
 
 namespace ticktrail {
 namespace {
+
+/// A smaller input is parsed again in no time.
+constexpr double kWorthSaving = 1 << 20;
 
 std::optional<Nanos> parse_edge(std::string_view option, const std::string& text) {
   if (text.empty()) return std::nullopt;
@@ -101,7 +106,7 @@ std::pair<Nanos, Nanos> Trace::window(Nanos begin, Nanos end) const {
   return {from, until};
 }
 
-void Trace::read(Catalog& catalog, const Feed& feed) {
+void Trace::read(Catalog& catalog, const Feed& feed, bool may_read_again) {
   const bool several = inputs_.size() > 1;
   const bool reads_twice =
       summaries_.empty() && (several || from_.value_or(0) < 0 || until_.value_or(0) < 0);
@@ -123,7 +128,10 @@ void Trace::read(Catalog& catalog, const Feed& feed) {
     return open_reader({*inputs_[index], its_own, symbols_});
   };
   const auto clocks = several ? align(summaries_, alignments_, catalog) : std::vector<ClockMap>(1);
-  const auto reader = several ? merge(summaries_, clocks, reopen, catalog) : reopen(0, catalog);
+  const auto open = [&](Catalog& own) {
+    return several ? merge(summaries_, clocks, reopen, own) : reopen(0, own);
+  };
+  const double read_before = total(&Input::bytes_read);
   Nanos end = 0;
   for (std::size_t index = 0; index < summaries_.size(); ++index) {
     end = std::max(end, clocks[index](summaries_[index].end));
@@ -133,9 +141,15 @@ void Trace::read(Catalog& catalog, const Feed& feed) {
   std::optional<Window> cutter;
   std::optional<Filter> filter;
   if (selection) filter.emplace(catalog, *selection);
-  Batch batch;
-  for (bool more = true; more; batch.clear()) {
-    more = reader->read(batch);
+  ReadAhead ahead(saved_.is_complete() ? saved_.replay() : parcels_of(open));
+  const Parcel* parcel = ahead.next();
+  // A reader that must go through all its input before its first event would do so each time.
+  saved_.begin(may_read_again && total(&Input::size) >= kWorthSaving &&
+               total(&Input::bytes_read) - read_before >= total(&Input::size));
+  for (CatalogCopy copy(catalog); parcel != nullptr; parcel = ahead.next()) {
+    saved_.add(*parcel);
+    copy.update(parcel->news);
+    const Batch& batch = copy.translate(parcel->batch);
     if (batch.empty()) continue;
     if (!cutter && !ignores_window && (from_ || until_)) {
       const Nanos begin = batch.events().front().time;
@@ -168,7 +182,8 @@ void Trace::convert(const OutputFormat& format, const Destination& destination) 
   Catalog catalog;
   const auto writer =
       format.make({destination, catalog, format.needs_names_first ? finished : catalog});
-  read(catalog, [&](const Batch& batch) { writer->feed(batch); });
+  read(
+      catalog, [&](const Batch& batch) { writer->feed(batch); }, false);
   writer->finish();
   print_warnings(catalog);
 }

@@ -10,6 +10,7 @@
 #include "cli/warnings.h"
 #include "io/input.h"
 #include "model/catalog.h"
+#include "read/ahead/parcels.h"
 #include "read/merge/alignment.h"
 #include "symbols/symbols.h"
 #include "timeline/filter.h"
@@ -57,7 +58,7 @@ class Trace {
  private:
   using Feed = std::function<void(const Batch&)>;
 
-  void read(Catalog& catalog, const Feed& feed);
+  void read(Catalog& catalog, const Feed& feed, bool may_read_again = true);
   void join_files_of_cores();
   void summarise_inputs();
 
@@ -67,6 +68,7 @@ class Trace {
   bool source_times_;
   std::vector<Alignment> alignments_;
   std::deque<InputSummary> summaries_;
+  SavedParcels saved_;
 };
 
 /// Throws Error if `output` is one of the inputs or symbol files, under any name.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <tuple>
+#include <utility>
 
 #include "model/error.h"
 #include "model/lifetimes.h"
@@ -23,15 +24,45 @@ Id append(std::vector<Row>& table, Row row, std::size_t limit, std::string_view 
   return static_cast<Id>(table.size() - 1);
 }
 
+/// Each id once, in the order in which they were first added.
+class IdList {
+ public:
+  std::uint32_t add(std::uint32_t id) {
+    if (id >= is_listed_.size()) is_listed_.resize(std::size_t{id} + 1);
+    if (!is_listed_[id]) ids_.push_back(id);
+    is_listed_[id] = true;
+    return id;
+  }
+  std::vector<std::uint32_t> take() {
+    for (const std::uint32_t id : ids_) is_listed_[id] = false;
+    return std::exchange(ids_, {});
+  }
+
+ private:
+  std::vector<std::uint32_t> ids_;
+  std::vector<bool> is_listed_;
+};
+
 }  // namespace
 
 struct Catalog::Index {
+  /// Each holds many names, and never outgrows the room that it was made with.
   std::deque<std::string> storage;
   std::size_t stored_bytes = 0;
-  absl::flat_hash_map<std::string_view, NameId> names;
+  absl::flat_hash_map<absl::string_view, NameId> names;
   absl::flat_hash_map<std::tuple<NameId, NameId, std::uint32_t>, SiteId> sites;
   std::vector<SiteId> plain_sites;  ///< By NameId.
   absl::flat_hash_map<std::pair<std::int64_t, DeviceId>, CoreId> cores;
+  IdList changed_tasks, changed_objects;
+  absl::flat_hash_map<const Note*, CatalogChanges::Noted> changed_notes;
+
+  std::string_view store(std::string_view name) {
+    if (storage.empty() || storage.back().capacity() - storage.back().size() < name.size()) {
+      storage.emplace_back().reserve(std::max<std::size_t>(name.size(), 4096));
+    }
+    std::string& block = storage.back().append(name);
+    return std::string_view(block).substr(block.size() - name.size());
+  }
 
   /// Counts a name that is about to be stored, in place of `replaced` bytes.
   void admit(std::string_view name, std::size_t replaced = 0) {
@@ -54,14 +85,15 @@ Catalog::Catalog()
 Catalog::~Catalog() = default;
 
 NameId Catalog::intern(std::string_view name) {
-  if (const auto found = index_->names.find(name); found != index_->names.end()) {
+  if (const auto found = index_->names.find({name.data(), name.size()});
+      found != index_->names.end()) {
     return found->second;
   }
   index_->stored_bytes += sizeof(std::string);
   index_->admit(name);
   const auto id = static_cast<NameId>(names_.size());
-  names_.emplace_back(index_->storage.emplace_back(name));
-  index_->names.emplace(names_.back(), id);
+  const std::string_view stored = names_.emplace_back(index_->store(name));
+  index_->names.emplace(absl::string_view(stored.data(), stored.size()), id);
   index_->plain_sites.push_back(kNone);
   return id;
 }
@@ -69,12 +101,11 @@ NameId Catalog::intern(std::string_view name) {
 SiteId Catalog::intern_site(std::string_view name, std::string_view file, std::uint32_t line) {
   const Site site{intern(name), file.empty() ? 0 : intern(file), line};
   // Text formats look up a name with no file for almost every event.
-  const bool is_plain = site.file == 0 && line == 0;
-  if (is_plain && index_->plain_sites[site.name] != kNone) return index_->plain_sites[site.name];
-  const auto [entry, added] = index_->sites.try_emplace({site.name, site.file, site.line});
-  if (added) entry->second = append<SiteId>(sites_, site, limits::kSites, "distinct trace points");
-  if (is_plain) index_->plain_sites[site.name] = entry->second;
-  return entry->second;
+  SiteId& id = site.file == 0 && line == 0
+                   ? index_->plain_sites[site.name]
+                   : index_->sites.try_emplace({site.name, site.file, line}, kNone).first->second;
+  if (id == kNone) id = append<SiteId>(sites_, site, limits::kSites, "distinct trace points");
+  return id;
 }
 
 CoreId Catalog::intern_core(std::int64_t id, DeviceId device) {
@@ -86,16 +117,26 @@ CoreId Catalog::intern_core(std::int64_t id, DeviceId device) {
 TaskId Catalog::add_task(Task task) {
   index_->admit(task.name);
   index_->admit(task.process_name);
-  return append<TaskId>(tasks_, std::move(task), limits::kTasks, "tasks");
+  return index_->changed_tasks.add(
+      append<TaskId>(tasks_, std::move(task), limits::kTasks, "tasks"));
 }
 
 ObjectId Catalog::add_object(Object object) {
   index_->admit(object.name);
-  return append<ObjectId>(objects_, std::move(object), limits::kObjects, "locks and queues");
+  return index_->changed_objects.add(
+      append<ObjectId>(objects_, std::move(object), limits::kObjects, "locks and queues"));
 }
 
-Task& Catalog::provisional_task(TaskId id) { return lifetimes_->tasks_.described(id); }
-Object& Catalog::provisional_object(ObjectId id) { return lifetimes_->objects_.described(id); }
+Task& Catalog::provisional_task(TaskId id) const { return lifetimes_->tasks_.described(id); }
+
+Task& Catalog::task(TaskId id) {
+  return is_provisional(id) ? provisional_task(id) : tasks_[index_->changed_tasks.add(id)];
+}
+
+Object& Catalog::object(ObjectId id) {
+  return is_provisional(id) ? lifetimes_->objects_.described(id)
+                            : objects_[index_->changed_objects.add(id)];
+}
 
 void Catalog::rename(std::string& name, std::string_view text) {
   index_->admit(text, name.capacity());
@@ -121,7 +162,17 @@ void Catalog::copy_note(std::string_view key, std::string_view text, std::uint64
     found = notes_.emplace(key, Note()).first;
     rename(found->second.text, text);
   }
-  found->second.count += count;
+  Note& note = found->second;
+  note.count += count;
+  index_->changed_notes.try_emplace(&note, CatalogChanges::Noted{found->first, note.text})
+      .first->second.count += count;
+}
+
+CatalogChanges Catalog::take_changes() {
+  CatalogChanges changes{index_->changed_tasks.take(), index_->changed_objects.take(), {}};
+  for (const auto& [note, noted] : index_->changed_notes) changes.notes.push_back(noted);
+  index_->changed_notes.clear();
+  return changes;
 }
 
 }  // namespace ticktrail

@@ -74,6 +74,20 @@ struct Note {
   std::string text;  ///< For the user; it describes the first occurrence.
 };
 
+struct CatalogChanges {
+  /// Its key and text last as long as the catalog.
+  struct Noted {
+    std::string_view key;
+    std::string_view text;
+    std::uint64_t count = 0;  ///< By how much it has grown.
+  };
+
+  // Those that are new, in order, among those that may have changed.
+  std::vector<TaskId> tasks;
+  std::vector<ObjectId> objects;
+  std::vector<Noted> notes;
+};
+
 /// All that events refer to, and what is known of the trace as a whole. It only grows, and an entry
 /// exists before the first event that uses it.
 class Catalog {
@@ -100,10 +114,12 @@ class Catalog {
   const std::vector<Core>& cores() const { return cores_; }
   const std::vector<Task>& tasks() const { return tasks_; }
   const std::vector<Object>& objects() const { return objects_; }
-  Task& task(TaskId id) { return id < kFirstProvisionalId ? tasks_[id] : provisional_task(id); }
-  Object& object(ObjectId id) {
-    return id < kFirstProvisionalId ? objects_[id] : provisional_object(id);
+  const Task& task(TaskId id) const {
+    return id < kFirstProvisionalId ? tasks_[id] : provisional_task(id);
   }
+  // These count as a change, so keep no reference from one batch to the next.
+  Task& task(TaskId id);
+  Object& object(ObjectId id);
   /// For tasks and objects that may come and go without end.
   Lifetimes& lifetimes() { return *lifetimes_; }
 
@@ -116,6 +132,9 @@ class Catalog {
   bool has_note(NoteKind kind) const { return find_note(kind) != nullptr; }
   /// By key.
   const std::map<std::string, Note, std::less<>>& notes() const { return notes_; }
+
+  /// Since the last call. Names, sites and cores never change; there are only more of them.
+  CatalogChanges take_changes();
 
   std::vector<std::string> devices{""};
   std::uint64_t damaged_bytes = 0;
@@ -131,8 +150,7 @@ class Catalog {
  private:
   struct Index;
 
-  Task& provisional_task(TaskId id);
-  Object& provisional_object(ObjectId id);
+  Task& provisional_task(TaskId id) const;
 
   std::unique_ptr<Index> index_;
   std::unique_ptr<Lifetimes> lifetimes_;

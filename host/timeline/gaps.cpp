@@ -82,7 +82,7 @@ void Timeline::forget(CoreId core, std::optional<DeviceId> device, Nanos time) {
     schedule_.forget_core(id, time);
   }
   std::erase_if(live_tasks_, [&](TaskId task) {
-    if (elsewhere(catalog_.task(task).device)) return false;
+    if (elsewhere(catalog_.tasks()[task].device)) return false;
     // A task that has been on another core all along is untouched.
     const bool running = schedule_.core_of(task) != kNoCore;
     if (running && schedule_.state_since(task) <= time) return false;

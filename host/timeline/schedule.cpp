@@ -49,9 +49,10 @@ void Schedule::run(const Event& event) {
     tasks_[next].state = TaskState::kReady;
     tasks_[next].since = std::max(tasks_[next].since, core.first_switch);
   }
-  const std::int64_t priority = next == kNone                        ? kUnstated
-                                : tasks_[next].priority != kUnstated ? tasks_[next].priority
-                                                                     : catalog_.task(next).priority;
+  const std::int64_t priority = next == kNone ? kUnstated
+                                : tasks_[next].priority != kUnstated
+                                    ? tasks_[next].priority
+                                    : catalog_.tasks()[next].priority;
   hand_over({now, event.core, left_here ? previous : kNone, state, next, priority, true, recorded});
   if (next != kNone) tasks_[next].cut = !recorded;
 }
@@ -104,7 +105,7 @@ void Schedule::stop(TaskId task, TaskState state, Nanos now) {
 
 void Schedule::set_priority(TaskId task, std::int64_t priority) {
   tasks_[task].priority = priority;
-  if (catalog_.task(task).priority == kUnstated) catalog_.task(task).priority = priority;
+  if (catalog_.tasks()[task].priority == kUnstated) catalog_.task(task).priority = priority;
 }
 
 void Schedule::renew(TaskId task, Nanos now) {
@@ -170,7 +171,7 @@ void Schedule::update_away(TaskId task, Nanos now) {
 
 void Schedule::account(CoreRecord& core, Nanos now) {
   now = std::max(now, core.since);
-  if (core.interrupted || (core.task != kNone && !catalog_.task(core.task).idle)) {
+  if (core.interrupted || (core.task != kNone && !catalog_.tasks()[core.task].idle)) {
     core.busy += now - core.since;
   }
   core.since = now;

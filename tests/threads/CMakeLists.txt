@@ -7,8 +7,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS OFF) # Or the linter would take each file twic
 
 set(host ${PROJECT_SOURCE_DIR}/host)
 file(GLOB threaded CONFIGURE_DEPENDS ${host}/cli/progress.cpp ${host}/cli/trace.cpp
-     ${host}/io/input.cpp ${host}/record/*.cpp ${host}/view/*.cpp ${host}/write/deflate.cpp
-     ${host}/write/perfetto/*.cpp)
+     ${host}/io/input.cpp ${host}/model/batch.cpp ${host}/model/catalog.cpp ${host}/read/ahead/*.cpp
+     ${host}/record/*.cpp ${host}/view/*.cpp ${host}/write/deflate.cpp ${host}/write/perfetto/*.cpp)
 add_library(threaded_host OBJECT ${threaded})
 target_link_libraries(threaded_host PUBLIC $<TARGET_PROPERTY:ticktrail,LINK_LIBRARIES>)
 add_executable(threaded_ticktrail $<TARGET_OBJECTS:threaded_host>

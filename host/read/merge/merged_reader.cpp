@@ -6,7 +6,7 @@
 #include "model/error.h"
 #include "model/limits.h"
 #include "model/notes.h"
-#include "model/vocabulary.h"
+#include "read/merge/id_map.h"
 
 namespace ticktrail {
 namespace {
@@ -29,7 +29,7 @@ class Part {
   }
   void move_next(Batch& batch) {
     const Event& event = ready_.events()[next_++];
-    event.details == 0 ? batch.add(event) : batch.add(event, ready_.details(event));
+    batch.add(event, ready_.details(event));
   }
 
  private:
@@ -51,30 +51,28 @@ class Part {
   void add_catalog(const std::deque<InputSummary>& inputs) {
     const Catalog& own = summary_.catalog;
     for (const Core& core : own.cores()) {
-      cores_.push_back(whole_.intern_core(core.id, device(core.device)));
+      ids_.cores.push_back(whole_.intern_core(core.id, device(core.device)));
     }
-    first_task_ = static_cast<TaskId>(whole_.tasks().size());
     for (Task task : own.tasks()) {
       task.device = device(task.device);
-      whole_.add_task(std::move(task));
+      ids_.tasks.push_back(whole_.add_task(std::move(task)));
     }
-    first_object_ = static_cast<ObjectId>(whole_.objects().size());
     for (Object object : own.objects()) {
       object.device = device(object.device);
-      whole_.add_object(std::move(object));
+      ids_.objects.push_back(whole_.add_object(std::move(object)));
     }
     for (const Site& site : own.sites()) {
       const std::string_view name = own.name(site.name);
       const auto has_track = [&](const InputSummary& input) {
         return input.track_names.contains(name);
       };
-      sites_.push_back(whole_.intern_site(name, own.name(site.file), site.line));
+      ids_.sites.push_back(whole_.intern_site(name, own.name(site.file), site.line));
       // Two devices' counters or states of one name are not one track.
       track_sites_.push_back(
           has_track(summary_) && std::ranges::count_if(inputs, has_track) > 1
               ? whole_.intern_site(fmt::format("{}: {}", whole_.devices[first_device_], name),
                                    own.name(site.file), site.line)
-              : sites_.back());
+              : ids_.sites.back());
     }
     for (const auto& [key, note] : own.notes()) {
       whole_.copy_note(key, fmt::format("{}: {}", summary_.path, note.text), note.count);
@@ -94,7 +92,7 @@ class Part {
     next_ = 0;
     read_.clear();
     const bool more = reader_->read(read_);
-    if (unused_.sites().size() > sites_.size() || unused_.cores().size() > cores_.size() ||
+    if (unused_.sites().size() > ids_.sites.size() || unused_.cores().size() > ids_.cores.size() ||
         unused_.tasks().size() > summary_.catalog.tasks().size() ||
         unused_.objects().size() > summary_.catalog.objects().size()) {
       throw Error("{}: it changed while it was read", summary_.path);
@@ -110,46 +108,27 @@ class Part {
   }
 
   void translate(const Event& own) {
-    Event event = own;
+    Event event = ids_(own);
     event.time = clock_(own.time);
-    if (own.task != kNone) event.task += first_task_;
-    if (own.core != kNoCore) event.core = cores_[own.core];
-    if (own.subject != kNone) {
-      switch (traits_of(own.kind).subject) {
-        case Subject::kSite:
-          event.subject = (has_named_track(own) ? track_sites_ : sites_)[own.subject];
-          break;
-        case Subject::kTask: event.subject += first_task_; break;
-        case Subject::kObject: event.subject += first_object_; break;
-        case Subject::kNothing: break;
-      }
-    }
-    if (value_is_site(own)) {
-      event.value = sites_[own.value];
-    } else if (own.kind == Kind::kStop) {
+    if (has_named_track(own) && own.subject != kNone) event.subject = track_sites_[own.subject];
+    if (own.kind == Kind::kStop) {
       event.value = device(own.value);
     } else if (own.kind == Kind::kEnd && !has_named_track(own) && own.value > 0) {
       event.value = clock_.stretch(std::min(own.value, kMaxTime));
     }
     if (own.kind == Kind::kGap && own.core == kNoCore) {
       add_gap_of_all_cores(event);
-    } else if (own.details == 0) {
-      ready_.add(event);
-    } else if (own.kind == Kind::kSample) {
-      read_.details(own).stack_of(own, stack_);
-      for (SiteId& site : stack_) site = sites_[site];
-      ready_.add_sample(event, stack_, own.flavor_as<StackExtent>());
     } else {
-      ready_.add(event, read_.details(own));
+      ids_.add(event, own, read_, ready_);
     }
     last_time_ = std::max(last_time_, event.time);
   }
 
   // Without a core, it would be a gap of every device.
   void add_gap_of_all_cores(Event gap) {
-    if (cores_.empty()) cores_.push_back(whole_.intern_core(0, first_device_));
+    if (ids_.cores.empty()) ids_.cores.push_back(whole_.intern_core(0, first_device_));
     add_progress(last_time_);
-    for (const CoreId core : cores_) {
+    for (const CoreId core : ids_.cores) {
       gap.core = core;
       ready_.add(gap, {});
       gap.value = 0;
@@ -158,7 +137,7 @@ class Part {
 
   void add_progress(Nanos time, Kind kind = Kind::kProgress) {
     last_time_ = time;
-    for (const CoreId core : cores_) ready_.add({.time = time, .core = core, .kind = kind});
+    for (const CoreId core : ids_.cores) ready_.add({.time = time, .core = core, .kind = kind});
   }
 
   const InputSummary& summary_;
@@ -169,13 +148,10 @@ class Part {
   std::unique_ptr<Reader> reader_;
 
   DeviceId first_device_ = 0;
-  TaskId first_task_ = 0;
-  ObjectId first_object_ = 0;
-  std::vector<CoreId> cores_;
-  std::vector<SiteId> sites_, track_sites_;
+  IdMap ids_;
+  std::vector<SiteId> track_sites_;
 
   Batch read_, ready_;
-  std::vector<SiteId> stack_;
   std::size_t next_ = 0;
   Nanos last_time_ = 0;
 };

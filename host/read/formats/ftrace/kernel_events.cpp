@@ -166,7 +166,8 @@ void KernelEvents::name_process(TaskId id) {
 
 KernelEvents::Thread& KernelEvents::named_thread(std::int64_t pid, std::string_view name) {
   Thread& thread = pid == cpu_->pid && thread_ != nullptr ? *thread_ : thread_of(pid);
-  if (pid == 0 || name.empty() || catalog_.task(thread.task).name == name) return thread;
+  if (pid == 0 || name.empty() || std::as_const(catalog_).task(thread.task).name == name)
+    return thread;
   if (thread.has_exited) start_lifetime(thread, pid);
   catalog_.rename(catalog_.task(thread.task).name, name);
   thread.named = true;
@@ -279,7 +280,7 @@ void KernelEvents::switch_task(const Fields& fields) {
   if (previous.has_exited) cpu_->exited = fields.id;
   next.has_exited = false;
   previous.has_run = next.has_run = has_switches_ = true;
-  if (previous.task != kNone && catalog_.task(previous.task).priority == kUnstated) {
+  if (previous.task != kNone && std::as_const(catalog_).task(previous.task).priority == kUnstated) {
     catalog_.task(previous.task).priority = fields.value;
   }
   here_.task = cpu_->left = previous.task;

@@ -78,17 +78,16 @@ bool Markers::add_trigger(Batch& batch, Event mark, std::string_view fields) {
   }
   mark.kind = Kind::kMark;
   mark.subject = catalog_.intern_site(name);
-  Batch drawn;
-  drawn.add(mark);
+  std::string details;
   for (std::string_view key; take_until(fields, "=", key);) {
     std::string_view value;
     if (!take_until(fields, "|", value)) value = std::exchange(fields, {});
     std::int64_t number = 0;
-    drawn.attach(key, is_number(value, number) ? Argument::Value(number) : value);
+    append_argument(details, key, is_number(value, number) ? Argument::Value(number) : value);
   }
   // A task's name may be cut short here, or come only later.
   const auto no_task = [](std::string_view) { return kNone; };
-  return add_drawn_trigger(mark, drawn.details(drawn.events().front()), catalog_, no_task, batch);
+  return add_drawn_trigger(mark, Details(details), catalog_, no_task, batch);
 }
 
 // ticktrail draws a wait for a lock as "TASK lock waits|wait for LOCK|id". Were it taken for a wait
@@ -124,7 +123,8 @@ bool Markers::interpret(Event& event, char type, std::int64_t process, std::stri
   switch (type) {
     case 'B':
       event.kind = Kind::kBegin;
-      if (event.task != kNone && process > 0 && catalog_.task(event.task).process == kUnstated) {
+      if (event.task != kNone && process > 0 &&
+          std::as_const(catalog_).task(event.task).process == kUnstated) {
         catalog_.task(event.task).process = process;
       }
       break;
