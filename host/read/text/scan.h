@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
+#include <limits>
 #include <string_view>
 
 #include "model/event.h"
@@ -57,14 +59,19 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-template <class Prefix>
-bool take(std::string_view& text, Prefix prefix) {
+inline bool take(std::string_view& text, char prefix) {
   if (!text.starts_with(prefix)) return false;
-  if constexpr (std::is_same_v<Prefix, char>) {
-    text.remove_prefix(1);
-  } else {
-    text.remove_prefix(std::string_view(prefix).size());
+  text.remove_prefix(1);
+  return true;
+}
+
+/// Where the prefix is a literal, this becomes a comparison of a word or two.
+[[gnu::always_inline]] inline bool take(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() ||
+      (!prefix.empty() && std::memcmp(text.data(), prefix.data(), prefix.size()) != 0)) {
+    return false;
   }
+  text.remove_prefix(prefix.size());
   return true;
 }
 
@@ -80,6 +87,19 @@ inline bool take_until(std::string_view& text, std::string_view end, std::string
 template <class Integer>
 [[gnu::always_inline]] inline bool take_number(std::string_view& text, Integer& number,
                                                int base = 10) {
+  // Nearly every number is too short to overflow, and is read in half the time without the checks.
+  if (base == 10) {
+    std::uint64_t value = 0;
+    std::size_t count = 0;
+    for (; count < text.size() && is_digit(text[count]); ++count) {
+      value = 10 * value + static_cast<unsigned>(text[count] - '0');
+    }
+    if (count > 0 && count <= std::numeric_limits<Integer>::digits10) [[likely]] {
+      number = static_cast<Integer>(value);
+      text.remove_prefix(count);
+      return true;
+    }
+  }
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc()) return false;
   text.remove_prefix(end - text.data());

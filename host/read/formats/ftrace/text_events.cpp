@@ -1,5 +1,7 @@
 #include "read/formats/ftrace/text_events.h"
 
+#include <cstring>
+
 #include "model/vocabulary.h"
 #include "read/formats/ftrace/text_latency.h"
 #include "read/text/scan.h"
@@ -7,8 +9,19 @@
 namespace ticktrail::ftrace {
 namespace {
 
+// Most keys have four to sixteen letters, and two words that overlap compare those without a call.
+template <class Word>
+bool has_same_ends(const char* text, std::string_view key) {
+  const std::size_t last = key.size() - sizeof(Word);
+  return std::memcmp(text, key.data(), sizeof(Word)) == 0 &&
+         std::memcmp(text + last, key.data() + last, sizeof(Word)) == 0;
+}
+
 bool starts_with_key(std::string_view text, std::string_view key) {
-  return text.size() > key.size() && text[key.size()] == '=' && text.starts_with(key);
+  if (text.size() <= key.size() || text[key.size()] != '=') return false;
+  if (key.size() < 4 || key.size() > 16) return text.starts_with(key);
+  return key.size() < 8 ? has_same_ends<std::uint32_t>(text.data(), key)
+                        : has_same_ends<std::uint64_t>(text.data(), key);
 }
 
 // Where `key=` starts a word.
@@ -166,7 +179,9 @@ const EventType* TextEvents::take_type(std::string_view& body) {
     if (Fields fields; parse_tracer_line(body, fields) != Meaning::kInstant) return nullptr;
   }
   // Such as `tracing_mark_write.llvm.123`.
-  if (name.starts_with("tracing_mark_write")) name = name.substr(0, name.find('.'));
+  if (std::string_view suffix = name; take(suffix, "tracing_mark_write") && !suffix.empty()) {
+    name = name.substr(0, name.find('.'));
+  }
   skip_spaces(rest);
   body = rest;
   return &type_named(name);

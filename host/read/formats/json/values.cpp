@@ -1,10 +1,10 @@
 #include "read/formats/json/values.h"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "model/error.h"
 #include "model/limits.h"
@@ -15,7 +15,8 @@ namespace {
 // Numbers stay text, since a double cannot hold a time since 1970 to the nanosecond.
 constexpr unsigned kFlags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseNanAndInfFlag |
                             rapidjson::kParseNumbersAsStringsFlag |
-                            rapidjson::kParseTrailingCommasFlag;
+                            rapidjson::kParseTrailingCommasFlag | rapidjson::kParseInsituFlag;
+constexpr std::size_t kUsualBytes = 16 << 10;
 constexpr std::size_t kDeepest = 256;
 constexpr std::size_t kLongestPath = 1024;
 
@@ -29,13 +30,15 @@ struct Skipper : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Skipper> {
   std::size_t depth = 0;
 };
 
+/// The parser unescapes each string where it lies, so a leaf needs no copy of its text.
 class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flattener> {
  public:
   void clear() {
-    used_ = 0;
-    path_.clear();
+    if (bytes_ > kUsualBytes) joined_.clear();
+    bytes_ = joined_count_ = 0;
+    path_ = {};
     levels_.clear();
-    stored_.clear();
+    leaves.clear();
   }
 
   bool Null() { return add("null", false); }
@@ -49,42 +52,34 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
   bool EndObject(unsigned /*count*/) { return close(); }
   bool EndArray(unsigned /*count*/) { return close(); }
   bool Key(const char* text, unsigned size, bool /*copy*/) {
-    path_.resize(levels_.back().path_size);
-    if (!path_.empty()) path_ += '.';
-    path_.append(text, size);
+    path_ = {text, size};
+    if (!levels_.back().path.empty()) join(".", path_, "");
     return true;
   }
 
-  void list(std::vector<Leaf>& leaves) const {
-    leaves.clear();
-    const char* at = text_.data();
-    for (const Stored& leaf : stored_) {
-      leaves.push_back({{at, leaf.path_size}, {at + leaf.path_size, leaf.size}, leaf.is_string});
-      at += leaf.path_size + leaf.size;
-    }
-  }
+  std::vector<Leaf> leaves;
 
  private:
   struct Level {
-    std::size_t path_size;
+    std::string_view path;
     bool is_array;
     std::size_t index = 0;
   };
-  struct Stored {
-    std::size_t path_size;
-    std::size_t size;
-    bool is_string;
-  };
 
+  void join(std::string_view before, std::string_view step, std::string_view after) {
+    if (joined_count_ == joined_.size()) joined_.emplace_back();
+    std::string& path = joined_[joined_count_++];
+    path_ = path.assign(levels_.back().path).append(before).append(step).append(after);
+    bytes_ += sizeof path + path.size();
+  }
   void start_value() {
     if (levels_.empty() || !levels_.back().is_array) return;
-    path_.resize(levels_.back().path_size);
-    path_ += fmt::format("[{}]", levels_.back().index++);
+    join("[", fmt::format_int(levels_.back().index++).c_str(), "]");
   }
   bool open(bool is_array) {
     start_value();
-    levels_.push_back({std::min(path_.size(), kLongestPath), is_array});
-    return levels_.size() < kDeepest;
+    levels_.push_back({path_.substr(0, kLongestPath), is_array});
+    return levels_.size() < kDeepest && bytes_ <= limits::kRecordBytes;
   }
   bool close() {
     levels_.pop_back();
@@ -92,20 +87,21 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
   }
   bool add(std::string_view text, bool is_string) {
     start_value();
-    const std::size_t end = used_ + path_.size() + text.size();
-    if (end + stored_.size() * (sizeof(Stored) + sizeof(Leaf)) > limits::kRecordBytes) return false;
-    if (end > text_.size()) text_.resize(end + end / 2);
-    std::ranges::copy(text, std::ranges::copy(path_, text_.data() + used_).out);
-    used_ = end;
-    stored_.push_back({path_.size(), text.size(), is_string});
-    return true;
+    // In place, since a copy would read whole what has just been stored in pieces.
+    Leaf& leaf = leaves.emplace_back();
+    leaf.path = path_;
+    leaf.text = text;
+    leaf.is_string = is_string;
+    bytes_ += sizeof leaf + text.size();
+    return bytes_ <= limits::kRecordBytes;
   }
 
-  std::string path_;
+  std::string_view path_;
   std::vector<Level> levels_;
-  std::vector<Stored> stored_;
-  std::string text_;
-  std::size_t used_ = 0;
+  /// The paths of more than one step. Their storage serves the next value too.
+  std::deque<std::string> joined_;
+  std::size_t joined_count_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -113,6 +109,21 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
 struct Values::Parser {
   rapidjson::Reader reader;
   Flattener flattener;
+
+  /// A copy of `bytes`, which lie at `offset`, for the parser to write in. One serves many values.
+  char* copy_of(std::string_view bytes, std::uint64_t offset) {
+    if (offset < unread || offset + bytes.size() != end) {
+      copy = bytes;
+      end = offset + bytes.size();
+    }
+    unread = end;
+    return copy.data() + copy.size() - bytes.size();
+  }
+
+  std::string copy;
+  /// The offsets in the input of the part of `copy` that the parser has not touched.
+  std::uint64_t unread = 0;
+  std::uint64_t end = 0;
 };
 
 Values::Values(Input& input, std::uint64_t offset)
@@ -134,14 +145,18 @@ bool Values::take(char punctuation) {
 
 template <class Handler>
 void Values::parse(Handler& handler) {
-  for (std::size_t wanted = 16 << 10;; wanted *= 4) {
+  for (std::size_t wanted = kUsualBytes;; wanted *= 4) {
     const std::string_view bytes = cursor_.peek(wanted);
-    rapidjson::MemoryStream stream(bytes.data(), bytes.size());
+    rapidjson::InsituStringStream stream(parser_->copy_of(bytes, offset()));
     handler.clear();
     const rapidjson::ParseResult result = parser_->reader.Parse<kFlags>(stream, handler);
     const bool ran_out = stream.Tell() == bytes.size();
     if (ran_out && bytes.size() >= wanted && wanted < limits::kRecordBytes) continue;
-    if (result) return cursor_.skip(stream.Tell());
+    if (result) {
+      cursor_.skip(stream.Tell());
+      parser_->unread = offset();
+      return;
+    }
     // A file that was being written may end in a line break or in zeros.
     const bool at_end = offset() + bytes.size() == input_.size();
     if (at_end && std::all_of(bytes.begin() + stream.Tell(), bytes.end(),
@@ -159,8 +174,7 @@ void Values::parse(Handler& handler) {
 
 const std::vector<Leaf>& Values::take_value() {
   parse(parser_->flattener);
-  parser_->flattener.list(leaves_);
-  return leaves_;
+  return parser_->flattener.leaves;
 }
 
 void Values::skip_value() {
@@ -185,14 +199,13 @@ void Values::take_string(ScratchFile& text) {
       throw Error("{}: a line in a string is past the limit of {} MiB", place(offset()),
                   limits::kLineBytes >> 20);
     }
-    const std::string piece = fmt::format("\"{}\"", bytes.substr(0, end));
-    rapidjson::MemoryStream stream(piece.data(), piece.size());
+    std::string piece = fmt::format("\"{}\"", bytes.substr(0, end));
+    rapidjson::InsituStringStream stream(piece.data());
     parser_->flattener.clear();
     if (!parser_->reader.Parse<kFlags>(stream, parser_->flattener)) {
       throw Error("{}: a string is not valid JSON", place(offset()));
     }
-    parser_->flattener.list(leaves_);
-    text.append(leaves_[0].text);
+    text.append(parser_->flattener.leaves[0].text);
     cursor_.skip(more || closed ? end + closed : bytes.size());
   }
 }

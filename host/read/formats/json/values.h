@@ -49,7 +49,6 @@ class Values {
   Cursor cursor_;
   struct Parser;
   std::unique_ptr<Parser> parser_;
-  std::vector<Leaf> leaves_;
 };
 
 }  // namespace ticktrail::json

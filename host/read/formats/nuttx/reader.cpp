@@ -248,7 +248,8 @@ class NuttxReader final : public Reader {
     if (std::uint64_t address = 0; take(text, "0x") && is_number(text, address, 16)) {
       return functions_.find(address) != nullptr ? functions_.name_of(address) : "";
     }
-    const std::size_t offset = text.rfind("+0x");
+    // Searching backwards is slow, and most texts have no offset.
+    const std::size_t offset = text.find('+') != kNowhere ? text.rfind("+0x") : kNowhere;
     return std::string(offset != kNowhere ? text.substr(0, offset) : "");
   }
 
@@ -298,11 +299,12 @@ class NuttxReader final : public Reader {
     if (name.starts_with("sys_")) name = name.substr(0, name.find_first_of("( "));
     const std::string function = function_at(name);
     if (!function.empty()) name = function;
-    events_.marker(begins ? fmt::format("B|0|{}", name) : "E");
+    events_.marker(begins ? std::string_view(marker_.assign("B|0|").append(name)) : "E");
+    const absl::string_view key(name.data(), name.size());
     Event& event = batch_->events().back();
     if (begins) {
-      zones_.try_emplace(std::string(name), event.subject);
-    } else if (const auto zone = zones_.find(std::string(name)); zone != zones_.end()) {
+      zones_.try_emplace(key, event.subject);
+    } else if (const auto zone = zones_.find(key); zone != zones_.end()) {
       event.subject = zone->second;
     }
   }
@@ -317,6 +319,7 @@ class NuttxReader final : public Reader {
   absl::flat_hash_map<std::int64_t, std::string> interrupt_names_;
   absl::flat_hash_set<std::string> handlers_;
   absl::flat_hash_map<std::string, SiteId> zones_;
+  std::string marker_;  ///< Kept for its storage.
   Nanos offset_ = 0;
   Nanos latest_ = 0;
   /// Of the unreadable lines since the last event. They are damage if another follows.
