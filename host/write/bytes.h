@@ -91,7 +91,7 @@ class Bytes {
 
 /// The element at `index`, which is made if need be.
 template <class Row>
-Row& grown(std::vector<Row>& table, std::size_t index) {
+[[gnu::always_inline]] inline Row& grown(std::vector<Row>& table, std::size_t index) {
   if (index >= table.size()) [[unlikely]] {
     table.resize(index + 1);
   }

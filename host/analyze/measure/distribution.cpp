@@ -3,6 +3,11 @@
 #include <cmath>
 
 namespace ticktrail {
+namespace {
+
+using Samples = absl::InlinedVector<std::uint16_t, 256>;
+
+}  // namespace
 
 void Distribution::add_outside(std::uint32_t bucket) {
   outside_.push_back(static_cast<std::uint16_t>(bucket));
@@ -31,17 +36,31 @@ Nanos Distribution::middle_of(std::uint32_t bucket) const {
   return std::clamp(low + (Nanos{1} << shift) / 2, min_, max_);
 }
 
+template <class Visit>
+void Distribution::find_bucket(Visit visit) const {
+  Samples outside(outside_.begin(), outside_.end());
+  std::ranges::sort(outside, {}, [](std::uint16_t sample) { return sample % kCarry; });
+  std::uint32_t index = 0;
+  const auto finds_before = [&](std::uint32_t end) {
+    for (; index < counts_.size() && first_ + index < end; ++index) {
+      if (visit(first_ + index, counts_[index])) return true;
+    }
+    return false;
+  };
+  for (const std::uint16_t sample : outside) {
+    const std::uint32_t bucket = sample % kCarry;
+    if (finds_before(bucket) || visit(bucket, sample < kCarry ? 1U : 1U << 16)) return;
+  }
+  finds_before(kCarry);
+}
+
 std::vector<Distribution::Bucket> Distribution::buckets() const {
   std::vector<Bucket> buckets;
-  for (const std::uint16_t sample : outside_) {
-    buckets.push_back({middle_of(sample % kCarry), sample < kCarry ? 1U : 1U << 16});
-  }
-  std::ranges::sort(buckets, {}, &Bucket::value);
-  const auto sparse = std::ssize(buckets);
-  for (std::uint32_t index = 0; index < counts_.size(); ++index) {
-    if (counts_[index] != 0) buckets.push_back({middle_of(first_ + index), counts_[index]});
-  }
-  std::ranges::inplace_merge(buckets, buckets.begin() + sparse, {}, &Bucket::value);
+  buckets.reserve(std::min<std::uint64_t>(outside_.size() + counts_.size(), count_));
+  find_bucket([&](std::uint32_t bucket, std::uint32_t count) {
+    if (count != 0) buckets.push_back({middle_of(bucket), count});
+    return false;
+  });
   return buckets;
 }
 
@@ -51,12 +70,19 @@ Nanos Distribution::percentile(double share) const {
       static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(count_) - 1e-7));
   if (rank >= count_) return max_;
   if (rank <= 1) return min_;
-  std::uint64_t seen = 0;
-  for (const Bucket& bucket : buckets()) {
-    seen += bucket.count;
-    if (seen >= rank) return bucket.value;
+  // A rare name has only single samples, and those need not be sorted.
+  if (counts_.empty()) {
+    Samples samples(outside_.begin(), outside_.end());
+    std::ranges::nth_element(samples, samples.begin() + rank - 1);
+    return middle_of(samples[rank - 1]);
   }
-  return max_;
+  std::uint64_t seen = 0;
+  std::uint32_t found = 0;
+  find_bucket([&](std::uint32_t bucket, std::uint32_t count) {
+    found = bucket;
+    return (seen += count) >= rank;
+  });
+  return middle_of(found);
 }
 
 std::uint64_t Distribution::count_between(Nanos low, Nanos high) const {

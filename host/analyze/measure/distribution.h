@@ -67,6 +67,9 @@ class Distribution {
     const auto shift = static_cast<std::uint32_t>(std::bit_width(value >> (kStepBits + 1)));
     return (shift << kStepBits) + static_cast<std::uint32_t>(value >> shift);
   }
+  /// Calls `visit` with the number and the count of each bucket, in order, until it gives true.
+  template <class Visit>
+  void find_bucket(Visit visit) const;
   Nanos middle_of(std::uint32_t bucket) const;
   void add_outside(std::uint32_t bucket);
   void carry(std::uint32_t bucket);

@@ -110,7 +110,7 @@ void PeriodMonitor::measure_sleep(Row& row, const StateChange& wake,
 void PeriodMonitor::on_interrupt(const Span& span, const SchedulerState::CoreView& core) {
   Named& named = interrupts_[catalog_.sites()[span.subject].name];
   if (!named.is_timer) named.is_timer = names_a_timer(catalog_.name(named.id));
-  Row& row = named.cores[span.owner];
+  InterruptRow& row = named.cores[span.owner];
   if (*named.is_timer && was_stopped(row, span, core)) row.epoch = 0;
   if (row.epoch == epoch_) measure_delay(row, span.begin - row.last);
   beat(row, span.begin);
@@ -119,7 +119,7 @@ void PeriodMonitor::on_interrupt(const Span& span, const SchedulerState::CoreVie
 }
 
 // A kernel stops its tick while it is idle, and that is neither a missed beat nor a late one.
-bool PeriodMonitor::was_stopped(const Row& row, const Span& span,
+bool PeriodMonitor::was_stopped(const InterruptRow& row, const Span& span,
                                 const SchedulerState::CoreView& core) {
   const Nanos interval = span.begin - row.last;
   const Nanos usual = row.steady > 0 ? row.steady : row.intervals.min();
@@ -133,7 +133,7 @@ bool PeriodMonitor::was_stopped(const Row& row, const Span& span,
 
 // A timer keeps its phase, so the interval after a late entry is short by as much. A source that
 // merely paused does not do that.
-void PeriodMonitor::measure_delay(Row& row, Nanos interval) {
+void PeriodMonitor::measure_delay(InterruptRow& row, Nanos interval) {
   const Nanos period = row.period;
   if (period == 0) return;
   row.deviations.add(std::abs(interval - period), row.last);
@@ -154,9 +154,10 @@ std::vector<Periodic> PeriodMonitor::periodic(const Words& words) const {
     }
   }
   for (const Named& named : interrupts_) {
-    for (const Row& row : named.cores) {
+    for (const InterruptRow& row : named.cores) {
       if (std::optional<Periodic> periodic = find_period(row)) {
         periodic->interrupt = named.id;
+        periodic->punctuality = &row;
         periodic->core = static_cast<CoreId>(row.id);
         periodic->name = interrupt_name(catalog_, named.id, periodic->core);
         found.push_back(*periodic);

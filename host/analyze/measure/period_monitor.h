@@ -32,9 +32,13 @@ struct Beats {
     Nanos due = 0;
     Nanos delay = 0;
   } late_wakes;
-  /// For interrupts, how far each interval was from the period.
+};
+
+/// How well an interrupt keeps its period on one core.
+struct Punctuality {
+  /// How far each interval was from the period.
   Distribution deviations;
-  /// For interrupts, by how much and from when one was overdue, if the next was then on time.
+  /// By how much and from when one was overdue, if the next was then on time.
   Distribution delays;
 };
 
@@ -54,6 +58,8 @@ struct Periodic {
   /// Nine in ten intervals are within a tenth of the period. Of the others, seven in ten are.
   bool is_strict = false;
   const Beats* beats = nullptr;
+  /// Null for a task.
+  const Punctuality* punctuality = nullptr;
 };
 
 /// Watches when tasks wake and interrupts come.
@@ -81,12 +87,14 @@ class PeriodMonitor {
     Nanos usual_sleep = 0;
     /// As far as it is known yet, or 0.
     Nanos period = 0;
+  };
+  struct InterruptRow : Row, Punctuality {
     Nanos idle_time = 0;  ///< Of its core, up to `last`.
   };
   struct Named {
     NameId id = 0;
     std::optional<bool> is_timer;
-    Rows<Row> cores;
+    Rows<InterruptRow> cores;
   };
   struct LastHandler {
     std::uint32_t id = 0;
@@ -98,8 +106,9 @@ class PeriodMonitor {
   static void measure_sleep(Row& row, const StateChange& wake,
                             const SchedulerState::CoreView& core);
   bool was_stopped(const Row& row, const Span& span, const SchedulerState::CoreView& core);
+  bool was_stopped(const InterruptRow& row, const Span& span, const SchedulerState::CoreView& core);
   static void estimate(Row& row, Nanos interval);
-  static void measure_delay(Row& row, Nanos interval);
+  static void measure_delay(InterruptRow& row, Nanos interval);
 
   const Catalog& catalog_;
   std::uint64_t epoch_ = 1;

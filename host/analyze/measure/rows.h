@@ -11,7 +11,7 @@ namespace ticktrail {
 template <class Row>
 class Rows {
  public:
-  Row& operator[](std::uint32_t id) {
+  [[gnu::always_inline]] Row& operator[](std::uint32_t id) {
     if (id >= by_id_.size() || by_id_[id] == nullptr) [[unlikely]] {
       add(id);
     }

@@ -5,12 +5,19 @@
 namespace ticktrail {
 
 Instance SpanTimes::worst() const {
-  return examples_ && examples_->worst ? *examples_->worst : Instance{max_at(), max(), longest_};
+  return example(&Examples::worst).value_or(Instance{max_at(), max(), longest_});
 }
 
-SpanTimes::Examples& SpanTimes::examples() {
+std::optional<Instance> SpanTimes::example(Example which) const {
+  if (!examples_ || !(*examples_.*which)) return std::nullopt;
+  return *(*examples_.*which);
+}
+
+void SpanTimes::keep(Example which, const Instance& instance) {
   if (!examples_) examples_ = std::make_unique<Examples>();
-  return *examples_;
+  std::unique_ptr<Instance>& kept = *examples_.*which;
+  if (!kept) kept = std::make_unique<Instance>();
+  *kept = instance;
 }
 
 void SpanTimes::sample(Nanos value, const Instance& instance) {
@@ -18,15 +25,17 @@ void SpanTimes::sample(Nanos value, const Instance& instance) {
   constexpr std::uint64_t kLastSample = 200;
   if (next_sample_ < kLastSample) next_sample_ += next_sample_ / 3 + 1;
   const Nanos median = percentile(0.5);
-  Examples& kept = examples();
-  if (kept.typical && std::abs(kept.typical_value - median) <= std::abs(value - median)) return;
-  kept.typical = instance;
-  kept.typical_value = value;
+  if (examples_ && examples_->typical &&
+      std::abs(examples_->typical_value - median) <= std::abs(value - median)) {
+    return;
+  }
+  keep(&Examples::typical, instance);
+  examples_->typical_value = value;
 }
 
 void SpanTimes::keep_unfinished(const Instance& instance) {
-  std::optional<Instance>& kept = examples().unfinished;
-  if (!kept || instance.duration > kept->duration) kept = instance;
+  const std::optional<Instance> kept = unfinished();
+  if (!kept || instance.duration > kept->duration) keep(&Examples::unfinished, instance);
 }
 
 }  // namespace ticktrail

@@ -27,7 +27,7 @@ class SpanTimes : public Distribution {
   /// Counts another measure of a whole instance than its duration, such as its time on a core.
   void add(Nanos value, const Instance& instance) {
     if (count() == 0 || value > max()) [[unlikely]] {
-      examples().worst = instance;
+      keep(&Examples::worst, instance);
     }
     Distribution::add(value, instance.begin);
     if (count() == next_sample_) [[unlikely]] {
@@ -39,19 +39,19 @@ class SpanTimes : public Distribution {
   /// The time that the longest span had on a core.
   Nanos worst_cpu() const { return longest_cpu_; }
   /// Of a few early instances, the nearest to the median. A name that is rare has none.
-  std::optional<Instance> typical() const { return examples_ ? examples_->typical : std::nullopt; }
+  std::optional<Instance> typical() const { return example(&Examples::typical); }
   /// The longest instance that the trace's end cut off. It is not in the distribution.
-  std::optional<Instance> unfinished() const {
-    return examples_ ? examples_->unfinished : std::nullopt;
-  }
+  std::optional<Instance> unfinished() const { return example(&Examples::unfinished); }
 
  private:
   struct Examples {
-    std::optional<Instance> worst, typical, unfinished;
+    std::unique_ptr<Instance> worst, typical, unfinished;
     Nanos typical_value = 0;
   };
+  using Example = std::unique_ptr<Instance> Examples::*;
 
-  Examples& examples();
+  std::optional<Instance> example(Example which) const;
+  void keep(Example which, const Instance& instance);
   void sample(Nanos value, const Instance& instance);
   void keep_unfinished(const Instance& instance);
 

@@ -42,8 +42,8 @@ std::int32_t Scheduling::rank(TaskId id) const {
 }
 
 void Scheduling::on_state(const StateChange& change) {
-  if (runner_of(change.task, kUnstated).tid == 0 || catalog_.cores().empty()) return;
-  if (tasks_[change.task].shown != change.to) {
+  if (numbering_.scheduled_tid(change.task) == 0 || catalog_.cores().empty()) return;
+  if (grown(tasks_, change.task).shown != change.to) {
     if (change.to == TaskState::kUnknown) {
       if (!std::exchange(tasks_[change.task].is_forgotten, true)) forgotten_.push_back(change);
       return;

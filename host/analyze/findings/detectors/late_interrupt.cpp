@@ -28,7 +28,7 @@ class LateInterrupts final : public Detector {
     Findings findings;
     for (const Periodic& row : periodic) {
       if (row.task != kNone || is_housekeeping_interrupt(row.interrupt)) continue;
-      const Distribution& delays = row.beats->delays;
+      const Distribution& delays = row.punctuality->delays;
       const Nanos limit = limit_of(row);
       if (delays.max() < limit) continue;
       const std::uint64_t count = std::max<std::uint64_t>(delays.count_between(limit, kMaxTime), 1);
@@ -56,7 +56,7 @@ class LateInterrupts final : public Detector {
       }
     }
     // The median holds up where many beats are late, and the other where few are exactly on time.
-    const Distribution& deviations = row.beats->deviations;
+    const Distribution& deviations = row.punctuality->deviations;
     const double jitter = std::min(20.0 * static_cast<double>(deviations.percentile(0.5)),
                                    5.0 * static_cast<double>(deviations.percentile(0.95)));
     const Nanos margin = std::clamp<Nanos>(row.period / 20, 10'000, 100'000);

@@ -49,12 +49,12 @@ class MissedBeats final : public Detector {
                               words.duration(row.period), words.duration(row.jitter),
                               words.duration(intervals.max()), grouped(row.missed),
                               grouped(intervals.count()))};
-      const Distribution& delays = row.beats->delays;
       if (is_task) {
         finding.tasks = {row.task};
         finding.instance = {intervals.max_at(), intervals.max(), {row.task}};
         finding.typical = {row.beats->steady_at, row.beats->steady, {row.task}};
-      } else if (delays.max() >= row.period / 2) {
+      } else if (const Distribution& delays = row.punctuality->delays;
+                 delays.max() >= row.period / 2) {
         // It was held up. Why one did not come at all, the trace does not show.
         finding.instance = {delays.max_at(), delays.max(), {.core = row.core}};
       }
