@@ -148,8 +148,7 @@ void Trace::read(Catalog& catalog, const Feed& feed, bool may_read_again) {
                total(&Input::bytes_read) - read_before >= total(&Input::size));
   for (CatalogCopy copy(catalog); parcel != nullptr; parcel = ahead.next()) {
     saved_.add(*parcel);
-    copy.update(parcel->news);
-    const Batch& batch = copy.translate(parcel->batch);
+    const Batch& batch = copy.receive(*parcel);
     if (batch.empty()) continue;
     if (!cutter && !ignores_window && (from_ || until_)) {
       const Nanos begin = batch.events().front().time;

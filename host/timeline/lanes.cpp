@@ -77,16 +77,6 @@ void Lanes::make_room(Nanos now) {
   room_ = std::clamp(2 * open_spans_, limits::kPatientOpenSpans, limits::kOpenSpans);
 }
 
-// Of many thousand tasks, few are in a span at once. Waiting for so many growths keeps the work in
-// proportion to the events, and a trace with few lanes never gets this far.
-void Lanes::free_unused_storage() {
-  if (++growths_ < std::max<std::size_t>(lanes_.size() / 4, 10'000)) return;
-  growths_ = 0;
-  for (Lane& lane : lanes_) {
-    if (lane.open.empty()) lane.open.shrink_to_fit();
-  }
-}
-
 bool Lanes::search_and_end(LaneId id, SpanKind kind, std::uint32_t subject, Moment now,
                            Details details, StatedEnd stated) {
   Lane& lane = lanes_[id];

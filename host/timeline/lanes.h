@@ -80,8 +80,6 @@ class Lanes {
   /// What an end must match: a name, or an object.
   std::uint32_t key_of(SpanKind kind, std::uint32_t subject) const;
   void make_room(Nanos now);
-  /// Call it before a lane's storage grows.
-  void free_unused_storage();
   /// Ends the lane's spans from `index` on. Those that may go on are returned, innermost first,
   /// but at most `repeats` of one subject.
   std::vector<OpenSpan> take_out(Lane& lane, std::size_t index, Nanos now,
@@ -102,8 +100,6 @@ class Lanes {
   std::size_t room_ = limits::kPatientOpenSpans;
   /// How many more open spans may be looked at in searches for a begin.
   std::size_t search_credit_ = limits::kOpenSpans;
-  /// How often a lane's storage has grown since the unused was freed.
-  std::size_t growths_ = 0;
   absl::flat_hash_map<TaskId, OpenSpan> suspended_;
   bool begins_cut_ = false;
 };
@@ -117,9 +113,6 @@ class Lanes {
   Lane& lane = lanes_[id];
   const auto depth = static_cast<std::uint32_t>(lane.open.size());
   lane.last_time = now.time;
-  if (lane.open.size() == lane.open.capacity()) [[unlikely]] {
-    free_unused_storage();
-  }
   OpenSpan& open = lane.open.emplace_back();
   open.first = now;
   Span& span = open.span;

@@ -78,8 +78,7 @@ std::vector<std::string> read_ahead(ParcelSource source, SavedParcels* saved = n
   std::vector<std::string> texts;
   while (const Parcel* parcel = ahead.next()) {
     if (saved != nullptr) saved->add(*parcel);
-    copy.update(parcel->news);
-    texts.push_back(use(copy.translate(parcel->batch), catalog));
+    texts.push_back(use(copy.receive(*parcel), catalog));
   }
   return texts;
 }

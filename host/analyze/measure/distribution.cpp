@@ -73,8 +73,9 @@ Nanos Distribution::percentile(double share) const {
   // A rare name has only single samples, and those need not be sorted.
   if (counts_.empty()) {
     Samples samples(outside_.begin(), outside_.end());
-    std::ranges::nth_element(samples, samples.begin() + rank - 1);
-    return middle_of(samples[rank - 1]);
+    auto* const nth = samples.begin() + static_cast<std::ptrdiff_t>(rank - 1);
+    std::ranges::nth_element(samples, nth);
+    return middle_of(*nth);
   }
   std::uint64_t seen = 0;
   std::uint32_t found = 0;

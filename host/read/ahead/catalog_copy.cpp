@@ -136,10 +136,13 @@ void CatalogCopy::update_object(ObjectId id, Object object) {
   catalog_.object(ids_.objects[id]) = std::move(object);
 }
 
-const Batch& CatalogCopy::translate(const Batch& batch) {
-  if (has_same_ids_) return batch;
+const Batch& CatalogCopy::receive(const Parcel& parcel) {
+  update(parcel.news);
+  if (has_same_ids_) return parcel.batch;
   translated_.clear();
-  for (const Event& event : batch.events()) ids_.add(ids_(event), event, batch, translated_);
+  for (const Event& event : parcel.batch.events()) {
+    ids_.add(ids_(event), event, parcel.batch, translated_);
+  }
   return translated_;
 }
 

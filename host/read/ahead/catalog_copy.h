@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/batch.h"
 #include "model/catalog.h"
+#include "read/ahead/parcels.h"
 #include "read/merge/id_map.h"
 
 namespace ticktrail {
@@ -25,7 +25,7 @@ class CatalogWatcher {
   // How many of each have been told.
   NameId names_ = 0;
   SiteId sites_ = 0;
-  CoreId cores_ = 0;
+  std::size_t cores_ = 0;
 };
 
 /// Keeps a catalog up to date with the news of another. Others may add to it too.
@@ -33,11 +33,12 @@ class CatalogCopy {
  public:
   explicit CatalogCopy(Catalog& catalog) : catalog_(catalog) {}
 
-  void update(std::string_view news);
-  /// The batch with this catalog's ids. It lasts until the next call.
-  const Batch& translate(const Batch& batch);
+  /// Takes in the parcel's news, and gives its batch with this catalog's ids. That lasts until the
+  /// next call, and no longer than the parcel.
+  const Batch& receive(const Parcel& parcel);
 
  private:
+  void update(std::string_view news);
   template <class Id>
   void map_next(std::vector<Id>& ids, Id id);
   void update_task(TaskId id, Task task);

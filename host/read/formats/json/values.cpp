@@ -70,7 +70,7 @@ class Flattener : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Flatten
     if (joined_count_ == joined_.size()) joined_.emplace_back();
     std::string& path = joined_[joined_count_++];
     path_ = path.assign(levels_.back().path).append(before).append(step).append(after);
-    bytes_ += sizeof path + path.size();
+    bytes_ += sizeof(std::string) + path.size();
   }
   void start_value() {
     if (levels_.empty() || !levels_.back().is_array) return;
