@@ -9,7 +9,7 @@ install(FILES tools/ticktrail-gdb.py DESTINATION ${data}/ticktrail)
 install(DIRECTORY recorder zephyr DESTINATION ${data}/ticktrail
         PATTERN *.in EXCLUDE REGEX ports/linux/CMakeLists.txt EXCLUDE)
 install(FILES LICENSE DESTINATION ${data}/ticktrail/recorder)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN *.trail EXCLUDE
         PATTERN node_modules EXCLUDE)
 
