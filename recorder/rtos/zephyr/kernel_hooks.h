@@ -74,19 +74,32 @@
   TICKTRAIL_IF(ticktrail_waits,                      \
                ticktrail_received(object, (succeeded) ? (size_t)(level) : TICKTRAIL_FAILED))
 
+/* For semaphores and message queues, one record has that send, the wake-up and the receive. With
+ * several cores the waiter could time out before the kernel has taken it from the wait queue. */
+#define TICKTRAIL_HANDS_OVER !IS_ENABLED(CONFIG_SMP)
+#define TICKTRAIL_SENDING(object, plain_send)                                   \
+  do {                                                                          \
+    struct k_thread* const waiter_ =                                            \
+        TICKTRAIL_HANDS_OVER ? z_waitq_head(&(object)->wait_q) : NULL;          \
+    waiter_ != NULL ? ticktrail_zephyr_hand_over(waiter_, object) : plain_send; \
+  } while (0)
+#define TICKTRAIL_RECEIVED_UNLESS_HANDED(object, succeeded, level) \
+  TICKTRAIL_IF(!(TICKTRAIL_HANDS_OVER && (succeeded)), TICKTRAIL_RECEIVED(object, succeeded, level))
+
 #undef sys_port_trace_k_sem_init
 #define sys_port_trace_k_sem_init(sem, result) \
   TICKTRAIL_IF((result) == 0,                  \
                ticktrail_zephyr_created(TICKTRAIL_SEMAPHORE, sem, NULL, (sem)->limit))
 #undef sys_port_trace_k_sem_give_enter
-#define sys_port_trace_k_sem_give_enter(sem) \
-  ticktrail_sent(sem, (sem)->count != (sem)->limit ? (sem)->count + 1 : TICKTRAIL_FAILED)
+#define sys_port_trace_k_sem_give_enter(sem)                                                 \
+  TICKTRAIL_SENDING(sem, ticktrail_sent(sem, (sem)->count != (sem)->limit ? (sem)->count + 1 \
+                                                                          : TICKTRAIL_FAILED))
 #undef sys_port_trace_k_sem_take_enter
 #define sys_port_trace_k_sem_take_enter(sem, timeout) \
   TICKTRAIL_RECEIVING(sem, timeout, (sem)->count == 0, (sem)->count - 1)
 #undef sys_port_trace_k_sem_take_exit
 #define sys_port_trace_k_sem_take_exit(sem, timeout, result) \
-  TICKTRAIL_RECEIVED(sem, (result) == 0, (sem)->count)
+  TICKTRAIL_RECEIVED_UNLESS_HANDED(sem, (result) == 0, (sem)->count)
 #undef sys_port_trace_k_sem_reset
 #define sys_port_trace_k_sem_reset(sem) ticktrail_acted(TICKTRAIL_RESET, sem)
 
@@ -95,26 +108,29 @@
   ticktrail_zephyr_created(TICKTRAIL_QUEUE, msgq, NULL, (msgq)->max_msgs)
 #undef sys_port_trace_k_msgq_put_enter
 #define sys_port_trace_k_msgq_put_enter(msgq, timeout) \
-  TICKTRAIL_IF((msgq)->used_msgs < (msgq)->max_msgs, ticktrail_sent(msgq, (msgq)->used_msgs + 1))
+  TICKTRAIL_IF((msgq)->used_msgs < (msgq)->max_msgs,   \
+               TICKTRAIL_SENDING(msgq, ticktrail_sent(msgq, (msgq)->used_msgs + 1)))
 #undef sys_port_trace_k_msgq_put_exit
 #define sys_port_trace_k_msgq_put_exit(msgq, timeout, result) \
   TICKTRAIL_IF((result) != 0, ticktrail_sent(msgq, TICKTRAIL_FAILED))
 #undef sys_port_trace_k_msgq_put_front_enter
-#define sys_port_trace_k_msgq_put_front_enter(msgq, timeout) \
-  TICKTRAIL_IF((msgq)->used_msgs < (msgq)->max_msgs,         \
-               ticktrail_acted_with(TICKTRAIL_SENT_TO_FRONT, msgq, (msgq)->used_msgs + 1))
+#define sys_port_trace_k_msgq_put_front_enter(msgq, timeout)                               \
+  TICKTRAIL_IF((msgq)->used_msgs < (msgq)->max_msgs,                                       \
+               TICKTRAIL_SENDING(msgq, ticktrail_acted_with(TICKTRAIL_SENT_TO_FRONT, msgq, \
+                                                            (msgq)->used_msgs + 1)))
 #undef sys_port_trace_k_msgq_put_front_exit
 #define sys_port_trace_k_msgq_put_front_exit sys_port_trace_k_msgq_put_exit
 #undef sys_port_trace_k_msgq_get_enter
-#define sys_port_trace_k_msgq_get_enter(msgq, timeout) \
+#define sys_port_trace_k_msgq_get_enter(msgq, timeout)                     \
+  struct k_thread* const ticktrail_writer = z_waitq_head(&(msgq)->wait_q); \
   TICKTRAIL_RECEIVING(msgq, timeout, (msgq)->used_msgs == 0, (msgq)->used_msgs - 1)
 /* This also fires in a reader that has made room, as it adds the message of a waiting writer. */
 #undef sys_port_trace_k_msgq_get_blocking
 #define sys_port_trace_k_msgq_get_blocking(msgq, timeout) \
-  TICKTRAIL_IF(!ticktrail_waits, ticktrail_sent(msgq, (msgq)->used_msgs + 1))
+  TICKTRAIL_IF(!ticktrail_waits, ticktrail_sent_for(ticktrail_writer, msgq, (msgq)->used_msgs + 1))
 #undef sys_port_trace_k_msgq_get_exit
 #define sys_port_trace_k_msgq_get_exit(msgq, timeout, result) \
-  TICKTRAIL_RECEIVED(msgq, (result) == 0, (msgq)->used_msgs)
+  TICKTRAIL_RECEIVED_UNLESS_HANDED(msgq, (result) == 0, (msgq)->used_msgs)
 #undef sys_port_trace_k_msgq_peek
 #define sys_port_trace_k_msgq_peek(msgq, result) \
   TICKTRAIL_IF((result) == 0, ticktrail_acted(TICKTRAIL_PEEKED, msgq))

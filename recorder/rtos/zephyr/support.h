@@ -15,6 +15,8 @@ extern struct k_timer ticktrail_zephyr_timer;
 void ticktrail_zephyr_thread_created(struct k_thread* thread);
 void ticktrail_zephyr_thread_named(struct k_thread* thread);
 void ticktrail_zephyr_thread_ready(struct k_thread* thread);
+/* On one core, with interrupts locked: the kernel is about to give `thread` what it waits for. */
+void ticktrail_zephyr_hand_over(struct k_thread* thread, const void* object);
 void ticktrail_zephyr_thread_suspended(struct k_thread* thread);
 void ticktrail_zephyr_thread_aborted(struct k_thread* thread);
 void ticktrail_zephyr_switched_in(void);

@@ -32,12 +32,30 @@ void ticktrail_zephyr_thread_aborted(struct k_thread* thread) {
   ticktrail_deleted(thread);
 }
 
+/* What the next thread to become ready has been handed, or NULL. */
+static const void* handed;
+
+void ticktrail_zephyr_hand_over(struct k_thread* thread, const void* object) {
+  if (has_state(thread, _THREAD_SUSPENDED)) { /* It does not become ready. */
+    ticktrail_sent(object, 1);
+    ticktrail_received_for(thread, object, 0);
+  } else {
+    handed = object;
+  }
+}
+
 void ticktrail_zephyr_thread_ready(struct k_thread* thread) {
-  /* The scheduler has locked interrupts, which is enough on one core. */
-  k_spinlock_key_t key = {0};
-  if (IS_ENABLED(CONFIG_SMP)) key = k_spin_lock(&lock);
-  ticktrail_task_ready_by(thread, ticktrail_active_interrupt());
-  if (IS_ENABLED(CONFIG_SMP)) k_spin_unlock(&lock, key);
+  const void* const object = handed;
+  if (IS_ENABLED(CONFIG_SMP)) {
+    const k_spinlock_key_t key = k_spin_lock(&lock);
+    ticktrail_task_ready_by(thread, ticktrail_active_interrupt());
+    k_spin_unlock(&lock, key);
+  } else if (object != NULL) {
+    handed = NULL;
+    ticktrail_handed_over(thread, object, ticktrail_active_interrupt());
+  } else {
+    ticktrail_task_ready_by(thread, ticktrail_active_interrupt());
+  }
 }
 
 void ticktrail_zephyr_thread_suspended(struct k_thread* thread) {
