@@ -25,9 +25,9 @@ std::vector<std::string> names(const std::string& compiler, std::uint32_t first)
   shell.output_of(compiler + " -nostdlib -e button_isr a.c -o a.elf");
   Input input(shell.path("a.elf").string());
   const Firmware firmware{ElfFile(input)};
-  std::vector<std::string> found;
-  for (std::uint32_t line = 0; line < 7; ++line)
-    found.push_back(firmware.interrupt_name(first + line));
+  std::vector<std::string> found(7);
+  for (std::uint32_t line = 0; line < found.size(); ++line)
+    found[line] = firmware.interrupt_name(first + line);
   return found;
 }
 
