@@ -287,6 +287,26 @@ struct Header {
   }
 };
 
+/// Reads what the recorder may be changing. `Order::between_cores` is a barrier.
+template <class Order>
+TICKTRAIL_INLINE uint32_t live(const volatile uint32_t& word) {
+  Order::between_cores();
+  const uint32_t value = word;
+  Order::between_cores();
+  return value;
+}
+
+/// How many slots one of the core's blocks has so far.
+template <class Order>
+TICKTRAIL_OUTLINE uint32_t slots_in(Header& memory, const Core& core, const Block& block) {
+  // In this order, since the cursor leaves a block only after its count is written.
+  const uint32_t cursor = live<Order>(core.window[0]);
+  const uint32_t slots = live<Order>(block.slots);
+  if (slots != kOpenBlock) return slots;
+  const auto first = reinterpret_cast<const uint8_t*>(&block + 1) - memory.at(0);
+  return (cursor - memory.address - static_cast<uint32_t>(first)) / uint32_t{sizeof(Slot)};
+}
+
 /// The offset of the name table's first entry.
 TICKTRAIL_INLINE constexpr uint32_t names_offset(uint32_t cores) {
   return static_cast<uint32_t>(sizeof(Header) + cores * sizeof(Core) + sizeof(NameTable));

@@ -75,7 +75,8 @@ class Packer : public Past {
   enum Backlog { kNothing, kSome, kFilling };
   TICKTRAIL_INLINE bool is_filling() const {
     for (uint32_t index = 0; index < cores(); ++index) {
-      if (live(memory_->core(index).sequence) != unread(index)) return true;
+      const uint32_t sequence = unread(index);
+      if (live(memory_->core(index).sequence) != sequence) return true;
     }
     return false;
   }
@@ -154,12 +155,8 @@ class Packer : public Past {
     uint32_t after;  ///< It sends the entries of later generations than this.
   };
 
-  /// Reads what the recorder may be changing.
   TICKTRAIL_INLINE static uint32_t live(const volatile uint32_t& word) {
-    Platform::between_cores();
-    const uint32_t value = word;
-    Platform::between_cores();
-    return value;
+    return wire::live<Platform>(word);
   }
 
   TICKTRAIL_INLINE uint32_t cores() const { return Platform::cores(*memory_); }
@@ -187,20 +184,13 @@ class Packer : public Past {
   }
 
   TICKTRAIL_OUTLINE bool has_records(uint32_t index) const {
-    const Core& core = memory_->core(index);
+    Header& memory = *memory_;
+    const Core& core = memory.core(index);
     const Progress& done = progress_[index];
-    return live(core.sequence) != unread(index) ||
-           (done.spoiled != unread(index) &&
-            done.slot != slots_in(core, memory_->block(index, unread(index))));
-  }
-
-  TICKTRAIL_OUTLINE uint32_t slots_in(const Core& core, const Block& block) const {
-    // In this order, since the cursor leaves a block only after its count is written.
-    const uint32_t cursor = live(core.window[0]);
-    const uint32_t slots = live(block.slots);
-    if (slots != kOpenBlock) return slots;
-    const auto first = reinterpret_cast<const uint8_t*>(&block + 1) - memory_->at(0);
-    return (cursor - memory_->address - static_cast<uint32_t>(first)) / uint32_t{sizeof(Slot)};
+    const uint32_t sequence = unread(index);
+    return live(core.sequence) != sequence ||
+           (done.spoiled != sequence &&
+            done.slot != slots_in<Platform>(memory, core, memory.block(index, sequence)));
   }
 
   /// Makes a frame, or else moves on.
@@ -229,7 +219,7 @@ class Packer : public Past {
     sent_.keyed = true;
     sent_.caught_up = false;
     sent_.bytes_since_key = sent_.announced = 0;
-    records_.dictionary.clear();
+    records_.clear();
     return seal_key(frame, records_.dictionary.size);
   }
 
@@ -285,7 +275,8 @@ class Packer : public Past {
 
   TICKTRAIL_OUTLINE uint32_t pack_records(uint8_t* frame) {
     const uint32_t index = turn();
-    Core& core = memory_->core(index);
+    Header& memory = *memory_;
+    Core& core = memory.core(index);
     Progress& done = progress_[index];
     records_.out = body(frame);
     records_.limit = body_limit(frame);
@@ -294,14 +285,14 @@ class Packer : public Past {
     for (;;) {
       const uint32_t sequence = unread(index);
       const uint32_t ahead = live(core.sequence) - sequence;
-      const Block& block = memory_->block(index, sequence);
+      const Block& block = memory.block(index, sequence);
       const bool gone = done.spoiled == sequence || live(block.sequence) != sequence;
       // The count of events in a position tells the host how many are missing before it.
       if (gone || (done.slot == 0 && done.context.events != block.before.events)) done.placed = 0;
       if (done.placed == 0 && records_.out != body(frame)) break;
       if (gone) {
         if (ahead != 0) {
-          unread(index) += 1 + (ahead >= memory_->block_count ? ahead - memory_->block_count : 0);
+          unread(index) += 1 + (ahead >= memory.block_count ? ahead - memory.block_count : 0);
           continue;
         }
         if (done.spoiled != sequence) return discard(done, sequence, true);
@@ -318,7 +309,8 @@ class Packer : public Past {
         type = kPositionFrame;
         records_.out = put_all(put(records_.out, index), &done.context.state.lost, kPositionWords);
       }
-      if (!pack_block(block, slots_in(core, block), done) || live(block.sequence) != sequence)
+      if (!pack_block(block, slots_in<Platform>(memory, core, block), done) ||
+          live(block.sequence) != sequence)
         return discard(done, sequence, live(core.sequence) == sequence);
       if (records_.slot < records_.end) break;
       if (ahead != 0) {

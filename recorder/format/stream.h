@@ -112,7 +112,9 @@ struct Entry {
 
   TICKTRAIL_INLINE uint32_t next() const { return history & 0xFF; }
   TICKTRAIL_INLINE uint32_t delay() const { return history >> 8; }
-  TICKTRAIL_INLINE void set_next(uint32_t index) { history = (history & ~0xFFU) | index; }
+  TICKTRAIL_INLINE void set_next(uint32_t index) {
+    reinterpret_cast<uint8_t&>(history) = static_cast<uint8_t>(index);
+  }
   TICKTRAIL_INLINE void set_delay(uint32_t ticks) { history = ticks << 8 | next(); }
   TICKTRAIL_INLINE bool matches(uint32_t other_tag, uint32_t key) const {
     return tag == other_tag && (!is_keyed(other_tag) || word == key);
@@ -141,19 +143,18 @@ struct Dictionary {
   TICKTRAIL_INLINE uint32_t find(uint32_t tag, uint32_t key) {
     constexpr uint32_t kProbes = 8;
     uint32_t index = ((tag + key * 31) * 0x9E3779B1U >> 16) * size >> 16;
-    uint32_t victim = index;
-    for (uint32_t probe = 0; probe < kProbes; ++probe) {
-      const Entry& entry = entries[index];
-      if (entry.matches(tag, key)) return index;
-      if (entry.tag == 0 || probe == added % kProbes) victim = index;
-      if (entry.tag == 0) break;
+    for (uint32_t left = kProbes; entries[index].tag != 0;) {
+      if (entries[index].matches(tag, key)) return index;
       if (++index == size) index = 0;
+      if (--left != 0) continue;
+      // All are taken, and each gives way in turn.
+      const uint32_t back = kProbes - added % kProbes;
+      index += (index < back ? size : 0) - back;
+      break;
     }
     ++added;
-    entries[victim].tag = tag;
-    entries[victim].word = key;
-    entries[victim].history = 0;
-    return victim;
+    entries[index] = {tag, key, 0};
+    return index;
   }
 };
 constexpr uint32_t kMinEntries = 8;

@@ -69,17 +69,12 @@ TICKTRAIL_INLINE bool is_about_scheduling(uint32_t tag) {
 TICKTRAIL_OUTLINE Record find_next(wire::Header& memory, uint32_t index, Place& place) {
   const wire::Core& core = memory.core(index);
   for (;; place = {place.sequence + 1, 0, 0, place.running}) {
-    // In this order, since the cursor leaves a block only after its count is written.
-    const uint32_t ahead = core.sequence - place.sequence;
-    Barrier::between_cores();
-    const uint32_t cursor = core.window[0];
-    Barrier::between_cores();
+    const uint32_t ahead = wire::live<Barrier>(core.sequence) - place.sequence;
     if (ahead >= memory.block_count) return {0, 0, 0};
     const wire::Block& block = memory.block(index, place.sequence);
     const auto* const slots = reinterpret_cast<const wire::Slot*>(&block + 1);
     const uint32_t size = memory.block_bytes / 4;
-    uint32_t count = block.slots;
-    if (count == wire::kOpenBlock) count = (cursor - ticktrail_handle(slots)) / sizeof *slots;
+    uint32_t count = wire::slots_in<Barrier>(memory, core, block);
     if (block.sequence != place.sequence || count > size / 2) count = 0;
     for (uint32_t words = place.words, slot = place.slot; slot < count;) {
       const uint32_t tag = slots[slot].tag;
