@@ -30,7 +30,7 @@ TICKTRAIL_INLINE uint32_t divide(wire::Header& memory, uint32_t bytes) {
         (entries < wire::kMaxEntries ? entries : wire::kMaxEntries) * uint32_t{sizeof(wire::Entry)};
   } else if (kCores == 1 && name_bytes >= 1024 && name_bytes <= bytes / 4) {
     // A flight recorder's memory is better spent on history. The names take this back if need be.
-    if (4 * names->used <= name_bytes - 960) name_bytes -= 960;
+    if (names == nullptr || 4 * names->used <= name_bytes - 960) name_bytes -= 960;
   }
   const uint32_t fixed = wire::names_offset(kCores) + name_bytes + dictionary_bytes;
   if (fixed + kCores * 2 * kSmallestBlock > bytes) return 0;
@@ -47,26 +47,6 @@ TICKTRAIL_INLINE uint32_t divide(wire::Header& memory, uint32_t bytes) {
   memory.block_bytes = size & ~7U;
   memory.blocks = bytes - kCores * count * memory.block_bytes;
   return (memory.blocks - wire::names_offset(kCores) - dictionary_bytes) / 4;
-}
-
-/// Carries the names over into a new trace's table, as many as fit.
-TICKTRAIL_INLINE void move_names(wire::NameTable& table, uint32_t capacity) {
-  wire::NameTable& old = *names;
-  uint32_t kept = 0;
-  for (uint32_t next = 0; next < old.used;) {
-    next += old.name_at(next).words();
-    if (next <= capacity) {
-      kept = next;
-    } else {
-      ++old.lost;
-    }
-  }
-  old.used = kept;
-  wire::copy_words(&table.capacity, &old.capacity, sizeof(table) / 4 + kept);
-  table.capacity = capacity;
-  table.keys_sent = 0;
-  names = &table;
-  ++old.changes;  // A change that this has preempted starts again, with the new table.
 }
 
 // The initial values have an element for each core, and C++11 has no other way to write that.
@@ -134,7 +114,14 @@ TICKTRAIL_UNTRACED bool(ticktrail_start)(void* address, size_t size, ticktrail_m
   memory.build_id = build_id();
 
   wire::NameTable& table = memory.names(kCores);
-  move_names(table, name_words);
+  if (move_names != nullptr) {
+    move_names(table, name_words);
+  } else {
+    wire::clear_words(&table.capacity, sizeof table / 4);
+  }
+  table.capacity = name_words;
+  table.keys_sent = 0;
+  names = &table;
 
   state.clock.start();
   const uint32_t now = state.clock.now();

@@ -32,10 +32,36 @@ TICKTRAIL_INLINE uint32_t size_of(const Entry& entry) {
   return entry.name.words() != 0 ? entry.name.words() : 1;
 }
 
+TICKTRAIL_UNTRACED void move_to(wire::NameTable& table, uint32_t capacity) {
+  wire::NameTable& old = *names;
+  uint32_t kept = 0;
+  for (uint32_t next = 0; next < old.used;) {
+    next += old.name_at(next).words();
+    if (next <= capacity) {
+      kept = next;
+    } else {
+      ++old.lost;
+    }
+  }
+  old.used = kept;
+  wire::copy_words(&table.capacity, &old.capacity, sizeof(table) / 4 + kept);
+  ++old.changes;  // A change that this has preempted starts again, with the new table.
+}
+
+TICKTRAIL_OUTLINE wire::NameTable& table_in_use() {
+  Mask mask;
+  early.table.capacity = sizeof early.entries / 4;  // With an initial value it would take flash.
+  if (names == nullptr) names = &early.table;
+  move_names = move_to;
+  return *names;
+}
+
 /// Watches the table during a search.
 class Search {
  public:
-  TICKTRAIL_INLINE Search() : table(*names), changes_(changes()) { Barrier::between_cores(); }
+  TICKTRAIL_INLINE Search() : table(table_in_use()), changes_(changes()) {
+    Barrier::between_cores();
+  }
   /// With interrupts masked and the cores locked: whether the table is still as it was.
   TICKTRAIL_INLINE bool holds() const { return changes() == changes_; }
 
@@ -143,7 +169,7 @@ TICKTRAIL_INLINE bool grow(wire::NameTable& table) {
             TICKTRAIL_NAME_BYTES(unpacked_bytes(*memory, ticktrail_memory.size) & ~size_t{7}) / 4) {
       return false;
     }
-    if (memory->core(0).block != wire::names_offset(1) + 4 * table.capacity) {
+    if (memory->core(0).block != names_end(*memory)) {
       table.entries()[table.capacity] = 0;  // The block's sequence.
       table.capacity += memory->block_bytes / 4;
       return true;
@@ -155,7 +181,6 @@ TICKTRAIL_INLINE bool grow(wire::NameTable& table) {
 
 /// Makes an entry that names nothing yet. Null if there is no room.
 TICKTRAIL_OUTLINE Entry* reserve(uint32_t words, Rank rank) {
-  early.table.capacity = sizeof early.entries / 4;  // With an initial value it would take flash.
   for (;;) {
     Search search;
     wire::NameTable& table = search.table;
@@ -229,16 +254,18 @@ TICKTRAIL_OUTLINE uint32_t add(uint32_t handle, uint32_t kind, uint32_t generati
 
 }  // namespace
 
-wire::NameTable* names = &early.table;
+wire::NameTable* names;
+void (*move_names)(wire::NameTable&, uint32_t) TICKTRAIL_NOTHROW;
 
 TICKTRAIL_UNTRACED void adopt(ticktrail_object kind, const volatile void* object, const char* name,
                               int32_t value) {
   const uint32_t handle = ticktrail_handle(object);
-  if (find_living(*names, handle) == nullptr) add(handle, kind, wire::kOldGeneration, name, value);
+  if (find_living(table_in_use(), handle) == nullptr)
+    add(handle, kind, wire::kOldGeneration, name, value);
 }
 
 TICKTRAIL_UNTRACED uint32_t generation_of(uint32_t handle) {
-  const Entry* const entry = find_living(*names, handle);
+  const Entry* const entry = find_living(table_in_use(), handle);
   return entry != nullptr ? entry->name.generation() : 0;
 }
 

@@ -10,8 +10,13 @@
 // says for each of its functions whether it is inlined.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__arm__) && !defined(__linux__)
 #pragma GCC optimize("Os", "no-tree-dominator-opts")
+// These repeat code to save jumps, which is worth its flash only on the short path.
+#ifndef TICKTRAIL_DEFINES_SHORT_PATH
+#pragma GCC optimize("no-expensive-optimizations")
+#endif
 #undef TICKTRAIL_FAST
-#define TICKTRAIL_FAST __attribute__((optimize("O2", "no-schedule-insns", "no-tree-pre")))
+#define TICKTRAIL_FAST \
+  __attribute__((optimize("O2", "expensive-optimizations", "no-schedule-insns", "no-tree-pre")))
 #endif
 
 // Handlers and kernels of a Cortex-A or R often do not save the floating-point registers, which GCC
@@ -132,7 +137,10 @@ constexpr bool kClockMayBeTraced = !kClockIsRegister;
 struct Clock {
   TICKTRAIL_UNTRACED constexpr explicit Clock(Clock* /*self*/) {}
   TICKTRAIL_INLINE static void start() {}
-  TICKTRAIL_INLINE static bool step() { return true; }
+  TICKTRAIL_INLINE static bool step(uint32_t& time) {
+    time = now();
+    return true;
+  }
   TICKTRAIL_INLINE static uint32_t now() { return static_cast<uint32_t>(TICKTRAIL_CLOCK()); }
   TICKTRAIL_INLINE static wire::ClockSource source() { return TICKTRAIL_CLOCK_SOURCE; }
 };

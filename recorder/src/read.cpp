@@ -45,7 +45,7 @@ TICKTRAIL_OUTLINE void attach(wire::Header& memory) {
   reader_attached = true;
 }
 
-TICKTRAIL_INLINE uint32_t read_clock() {
+TICKTRAIL_OUTLINE uint32_t read_clock() {
   Mask mask;
   return state.clock.now();
 }

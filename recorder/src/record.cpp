@@ -1,5 +1,6 @@
 // The entry points of the macros and hooks. An event is its tag and the raw clock, stored with
 // interrupts masked. A port may have the short path in assembly; it does what try_store does.
+#define TICKTRAIL_DEFINES_SHORT_PATH
 #include "ring.h"
 
 #if TICKTRAIL_ENABLED
@@ -10,6 +11,9 @@ namespace {
 /// While a stream is full, it is looked at again after so many ticks, or at the next read or tick.
 constexpr uint32_t kDroppingTicks = 1 << 16;
 
+#ifdef TICKTRAIL_PORT_COPIES_PAYLOAD
+using port::copy_payload;
+#else
 /// Long records are copied in pieces, which keeps their masked run short.
 TICKTRAIL_INLINE void copy_payload(uint32_t* to, const uint32_t* from, uint32_t count) {
   struct TICKTRAIL_MAY_ALIAS Piece {
@@ -26,24 +30,26 @@ TICKTRAIL_INLINE void copy_payload(uint32_t* to, const uint32_t* from, uint32_t 
     TICKTRAIL_COMPILER_BARRIER();
   } while (next != end);
 }
+#endif
 
 /// The short path. `store_words` is given the place for `count` words. The slow path, which has
-/// just read the clock, passes false for `kStepsClock`.
-template <bool kStepsClock = true, class StoreWords>
+/// found the caller alone and has just read the clock, passes true for `kChecked`.
+template <bool kChecked = false, class StoreWords>
 TICKTRAIL_INLINE bool try_store(uint32_t tag, uint32_t count, StoreWords store_words) {
-  if (ticktrail_lacks_access()) return false;
+  if (!kChecked && ticktrail_lacks_access()) return false;
   Mask mask;
-  if (!mask.alone()) return false;
+  if (!kChecked && !mask.alone()) return false;
   Window& window = *state.gates[this_core()];
   const uintptr_t cursor = window.cursor;
   const uintptr_t limit = window.limit - 4 * count;
-  if (!TICKTRAIL_LIKELY(cursor < limit) || (kStepsClock && !state.clock.step())) return false;
+  uint32_t now = 0;
+  if (!TICKTRAIL_LIKELY(cursor < limit) || (!kChecked && !state.clock.step(now))) return false;
   if (count != 0) {
     window.limit = limit;
     store_words(reinterpret_cast<uint32_t*>(limit + 4), count);
     TICKTRAIL_COMPILER_BARRIER();
   }
-  commit(window, cursor, tag, state.clock.now());
+  commit(window, cursor, tag, kChecked ? state.clock.now() : now);
   return true;
 }
 
@@ -102,7 +108,11 @@ TICKTRAIL_INLINE bool turn_away() {
 }
 
 TICKTRAIL_HOT TICKTRAIL_OUTLINE bool try_store_array(uint32_t tag, const uint32_t* words) {
-  return try_store<false>(tag, wire::words_of(tag), FromArray{words});
+#ifdef TICKTRAIL_CLOCK
+  return try_store(tag, wire::words_of(tag), FromArray{words});  // The short path shares this.
+#else
+  return try_store<true>(tag, wire::words_of(tag), FromArray{words});
+#endif
 }
 
 }  // namespace

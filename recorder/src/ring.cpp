@@ -101,11 +101,9 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void open_block(wire::Header& memory, uint32_t i
   wire::Core& core = memory.core(index);
   if (core.block != 0) return;
   refresh_state(core, index);
-  // The name table may have grown into the first blocks.
-  const uint32_t names_end = wire::names_offset(kCores) + 4 * memory.names(kCores).capacity;
   uint32_t sequence = core.sequence + 1;
   uint32_t offset = memory.block_offset(index, sequence);
-  for (; kCores == 1 && offset < names_end; ++sequence) offset += memory.block_bytes;
+  for (; kCores == 1 && offset < names_end(memory); ++sequence) offset += memory.block_bytes;
   core.block = offset;
   auto& block = *reinterpret_cast<wire::Block*>(memory.at(offset));
   // In this order, a reader or a dump never sees old slots under the new number.

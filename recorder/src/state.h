@@ -95,6 +95,11 @@ TICKTRAIL_INLINE void note_unprivileged_code(wire::Header& memory) {
   if (TICKTRAIL_CHECKS_ACCESS && !TICKTRAIL_SYSTEM_CALL) memory.core(0).note_unprivileged_code();
 }
 
+/// The offset at which the name table ends. It may have grown into a ring's first blocks.
+TICKTRAIL_INLINE uint32_t names_end(wire::Header& memory) {
+  return wire::names_offset(kCores) + 4 * memory.names(kCores).capacity;
+}
+
 /// Where the recorder's memory starts in the user's, which need not be aligned for pointers.
 TICKTRAIL_INLINE wire::Header& header_in(void* address, size_t& size) {
   const size_t skipped = reinterpret_cast<uintptr_t>(address) & (alignof(Window) - 1) & ~3U;
@@ -160,8 +165,11 @@ extern SharedTime shared_time[kCores];
 
 // names.cpp
 
-/// The table that holds names: a static one until the first start.
+/// The table that holds names: a static one until the first start, or null if none has been given.
 extern wire::NameTable* names;
+/// Carries them over into a new trace's table, as many as fit in so many words. It is null until
+/// the first name, so that firmware which gives none links neither it nor the static table.
+extern void (*move_names)(wire::NameTable& table, uint32_t capacity) TICKTRAIL_NOTHROW;
 /// Names something that has lived since before the first start, unless it has a name.
 TICKTRAIL_UNTRACED void adopt(ticktrail_object kind, const volatile void* object, const char* name,
                               int32_t value);

@@ -18,8 +18,8 @@ struct {
 
 /// The ring's first blocks, which the name table has grown into.
 TICKTRAIL_INLINE uint32_t blocks_of_names(wire::Header& memory) {
-  const uint32_t names_end = wire::names_offset(kCores) + 4 * memory.names(kCores).capacity;
-  return names_end > memory.blocks ? (names_end - memory.blocks) / memory.block_bytes : 0;
+  const uint32_t end = names_end(memory);
+  return end > memory.blocks ? (end - memory.blocks) / memory.block_bytes : 0;
 }
 
 /// Negative between two blocks.
@@ -216,7 +216,7 @@ TICKTRAIL_HOT uint32_t ticktrail_clock() {
   {
     Mask mask;
     uint32_t time = 0;
-    if (!mask.alone() || state.memory == nullptr || state.clock.glance(time)) return time;
+    if (!mask.alone() || state.memory == nullptr || state.clock.step(time)) return time;
   }
   update_clock();
   Mask mask;

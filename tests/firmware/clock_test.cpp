@@ -112,7 +112,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Setup{kThumb2, "URGENT+LATE+SPARSE"},
                     Setup{kThumb1, "URGENT+LATE+SPARSE+READS_FLAG"},
                     Setup{kThumb2, "NEW_RELOADS+SPARSE"}, Setup{kThumb1, "NEW_RELOADS"},
-                    Setup{kCounter, "NEW_RELOADS+SLEEPS"},
+                    Setup{kThumb1, "STALLS"}, Setup{kCounter, "NEW_RELOADS+SLEEPS"},
                     Setup{kCounter + " -DTICKTRAIL_BASEPRI=0x40", "NO_HOOK+SLEEPS"},
                     Setup{kCounter, "NO_HOOK+SLEEPS"}));
 

@@ -15,6 +15,8 @@ constexpr uint32_t kPendSv = 14;
 constexpr uint32_t kSysTick = 15;
 /// The cycles by which two readings of both counters can disagree when neither has stopped.
 constexpr uint32_t kClockSlack = 32;
+/// An ordinary critical section keeps the tick waiting for fewer cycles than this.
+constexpr uint32_t kOrdinaryWait = 4096;
 
 /// How the short path reads the time. Each value is the offset of its code in read_clock_quickly.
 enum ClockPath : uint32_t {
@@ -50,14 +52,21 @@ class SysTickClock {
     Status status;
     bool sure;  ///< False if the time since the last reading is in doubt.
     uint32_t period;
-    uint32_t value;
-    uint32_t cycles;  ///< Just after `value` was read; 0 if there is no counter.
-    uint32_t blur;    ///< The cycles that reading `value` took.
-    uint32_t time;
-    LastReading last;
-
     /// From the period down to 1. The interrupt comes at 0, so that is where a period starts.
-    TICKTRAIL_INLINE uint32_t left() const { return value != 0 ? value : period; }
+    uint32_t left;
+    uint32_t cycles;     ///< Just after `left` was read; 0 if there is no counter.
+    uint32_t blur;       ///< The cycles that reading `left` took.
+    uint32_t by_cycles;  ///< The last reading's time, plus the cycles since.
+    uint32_t time;
+    LastReading
+        last;  ///< The one before, until judge gives it this one's `expected` and `context`.
+    wire::ClockSource source;
+    ClockPath path;
+    /// SysTick's value and the cycles at the start of the reading, and both once more for `left`.
+    uint32_t first_value;
+    uint32_t first_cycles;
+    uint32_t cycles_before;
+    uint32_t value;
   };
 
   /// `self` is where it will lie, as it is made as a constant and then copied.
@@ -81,32 +90,30 @@ class SysTickClock {
   TICKTRAIL_INLINE static wire::ClockSource source() { return own_.source; }
   TICKTRAIL_INLINE static uint32_t period() { return own_.period; }
 
-  /// Gives the present time where the short path would. False if that takes a full reading.
-  TICKTRAIL_INLINE bool glance(uint32_t& time) const {
-    const uint32_t pending = has_counter() ? 0 : Registers::pending();
-    const uint32_t reload = Registers::reload();
-    const uint32_t value = Registers::value();
-    time = last_.base - value;
-    if (!has_counter()) return 2 * reload + pending == last_.expected && value <= last_.mark;
-    if (own_.source == wire::ClockSource::kSysTickAndCycles)
-      return reload == last_.expected && !is_after(value + cycles(), last_.mark + kClockSlack);
-    time = now();
-    return true;
-  }
-
-  /// Brings now() up to the present as default_clock_path.h does, for builds that cannot use that.
-  /// False if it takes a full reading.
-  TICKTRAIL_INLINE bool step() {
-    uint32_t time = 0;
-    if (last_.expected == UINT32_MAX || !glance(time)) return false;
-    if (!has_counter()) last_.context = Registers::active_interrupt();
-    if (!has_counter() || own_.source == wire::ClockSource::kSysTickAndCycles) {
-      last_.mark = last_.base - time + cycles();
+  /// Reads the present time as default_clock_path.h does. False if that takes a full reading.
+  TICKTRAIL_INLINE bool step(uint32_t& time) {
+    if (!has_counter()) {
+      const uint32_t pending = Registers::pending();
+      if (2 * Registers::reload() + pending != last_.expected) return false;
+      const uint32_t value = Registers::value();
+      if (value > last_.mark) return false;
+      last_.mark = value;
+      last_.context = Registers::active_interrupt();
+      time = last_.base - value;
       return true;
     }
-    if (own_.source != wire::ClockSource::kCheckedCycles) return true;
     const uint32_t value = Registers::value();
-    return value + cycles() - last_.mark + kClockSlack <= 2 * kClockSlack;
+    const uint32_t count = Registers::cycles();
+    const uint32_t rise = value + count - last_.mark;
+    if (own_.source != wire::ClockSource::kSysTickAndCycles) {
+      time = last_.base - last_.mark + count;
+      return last_.expected != UINT32_MAX && (own_.source != wire::ClockSource::kCheckedCycles ||
+                                              rise + kClockSlack <= 2 * kClockSlack);
+    }
+    if (Registers::reload() != last_.expected || is_after(rise, kClockSlack)) return false;
+    last_.mark += rise;
+    time = last_.base - value;
+    return true;
   }
 
   /// Whether a hook, one bit of `kind` for each, is the first in this run of SysTick's handler. A
@@ -120,24 +127,21 @@ class SysTickClock {
 
   TICKTRAIL_INLINE void take(Reading& reading) const {
     reading.status = own_.status;
-    const uint32_t first = Registers::value();
-    const uint32_t first_cycles = cycles();
+    reading.first_value = Registers::value();
+    reading.first_cycles = cycles();
     reading.period = Registers::reload() + 1;
-    const bool pending = Registers::pending();
-    const uint32_t before = cycles();
+    reading.status.pending = Registers::pending();
+    reading.cycles_before = cycles();
     reading.value = Registers::value();
     reading.cycles = cycles();
-    reading.blur = reading.cycles - before;
     reading.last = last_;
-    // Less 1, so that 0 counts as the highest value.
-    reading.status.pending = pending || reading.value - 1 > first - 1;
-    reading.status.in_step = first - reading.value >= before - first_cycles;
   }
 
   /// Works out the reading's time.
   TICKTRAIL_INLINE static void judge(Reading& reading, bool is_hook) {
     Status& status = reading.status;
-    const uint32_t by_cycles = reading.last.base - reading.last.mark + reading.cycles;
+    const uint32_t context = Registers::active_interrupt();
+    complete(reading);
 
     // Each reload pends the interrupt, and leads to one run of the handler.
     const uint32_t counted = status.awaited_hooks;
@@ -147,21 +151,21 @@ class SysTickClock {
     const uint32_t reloaded = awaited > counted ? (awaited - counted) * reading.period : 0;
 
     reading.sure = true;
-    reading.time = by_cycles;
-    if (!status.in_step || !own_.status.in_step) {
+    reading.time = reading.by_cycles;
+    if (Registers::kMayCount && !(status.in_step && own_.status.in_step)) {
       // The cycle counter is all there is.
-    } else if (reading.period != own_.period || own_.restart_announced) {
-      // SysTick was set up anew. How long after the last reading is known only if we were told.
-      reading.sure = own_.restart_announced || own_.tickless;
-      const uint32_t passed = reloaded + reading.period - reading.left();
-      // The first reading after a sleep comes at once. If it seems to come much later than the next
-      // tick, the short period before that tick was loaded twice.
-      if (own_.restart_announced && own_.tickless) reading.sure = passed < reading.period * 3 / 2;
-      const uint32_t time = (own_.tickless ? own_.sleep_start : by_cycles) + 1 + passed;
-      if (is_after(time, by_cycles) && (!has_counter() || own_.tickless)) reading.time = time;
+    } else if (reading.period == own_.period && !own_.restart_announced) {
+      reading.time = reading.last.base + reloaded - reading.left;
+      check_reloads(reading, is_hook && counted == 0, is_hook, context);
     } else {
-      reading.time = reading.last.base + reloaded - reading.left();
-      check_reloads(reading, by_cycles, is_hook, counted);
+      // SysTick was set up anew. How long after the last reading is known only if we were told.
+      const uint32_t passed = reloaded + reading.period - reading.left;
+      reading.sure = own_.restart_announced;
+      if (own_.tickless) {
+        judge_sleep(reading, passed);
+      } else if (!has_counter()) {
+        reading.time += 1 + passed;
+      }
     }
 
     if (has_counter() && reading.blur == 0) {
@@ -170,42 +174,29 @@ class SysTickClock {
       reading.sure = false;
     }
     // While SysTick has stood still since the start, the host takes no time for right.
-    reading.sure |= by_cycles == 0;
-    reading.last.context = is_hook ? 0 : Registers::active_interrupt();
-    status.hooked |= is_hook;
-    status.awaited_hooks = static_cast<uint8_t>(status.awaited_hooks - is_hook);
-    if (!is_hook) own_.slept_blind = reading.period == own_.tick_period;
+    if (reading.by_cycles == 0) reading.sure = true;
+    if (is_hook) {
+      reading.last.context = 0;
+      status.hooked = true;
+      --status.awaited_hooks;
+    } else {
+      reading.last.context = context;
+      own_.period_seen = reading.period;
+    }
+    choose_path(reading);
   }
 
-  /// Makes it the last reading, and chooses how the short path goes on from it. False if another
-  /// has been made since it was taken.
+  /// Makes it the last reading. False if another has been made since it was taken.
   TICKTRAIL_INLINE bool accept(const Reading& reading) {
-    using wire::ClockSource;
     if (last_.base != reading.last.base || last_.mark != reading.last.mark) return false;
-    const Status status = own_.status = reading.status;
+    own_.status = reading.status;
+    own_.source = reading.source;
     own_.period = reading.period;
     own_.blur = reading.blur;
     own_.restart_announced = false;
-    last_ = {reading.period - 1, reading.time + reading.left(), reading.left() + reading.cycles,
+    last_ = {reading.last.expected, reading.time + reading.left, reading.left + reading.cycles,
              reading.last.context};
-
-    bool stays_slow = reading.value == 0 || own_.tickless;
-    if (!has_counter()) {
-      last_.expected += last_.expected + status.pending;
-      if (status.hooked) {
-        own_.source = own_.started_by_kernel ? ClockSource::kKernelSysTick : ClockSource::kSysTick;
-      } else if (own_.source != ClockSource::kAbsent) {
-        stays_slow = true;  // Each event is in doubt until the hook runs again.
-      }
-    } else if (!status.in_step) {
-      stays_slow = false;
-      addresses_.choose(kByCycles);
-      own_.source = ClockSource::kUncheckedCycles;
-    } else {
-      addresses_.choose(status.hooked ? kBySysTickAndCycles : kByCheckedCycles);
-      own_.source = status.hooked ? ClockSource::kSysTickAndCycles : ClockSource::kCheckedCycles;
-    }
-    if (stays_slow) leave_short_path();
+    addresses_.choose(reading.path);
     return true;
   }
 
@@ -220,7 +211,7 @@ class SysTickClock {
   /// Call this just after a full reading.
   TICKTRAIL_INLINE void begin_tickless() {
     own_.tickless = true;
-    own_.slept_blind = false;
+    own_.period_seen = 0;
     own_.sleep_start = now();
     own_.tick_period = own_.period;
     own_.most_ticks = (1U << 30) / own_.period;
@@ -230,7 +221,7 @@ class SysTickClock {
 
   /// In a sleep of so many ticks: whether SysTick was stretched over it, or was not read.
   TICKTRAIL_INLINE static bool followed_sleep(uint32_t ticks) {
-    return !own_.slept_blind || ticks < 2;
+    return own_.period_seen != own_.tick_period || ticks < 2;
   }
 
   /// SysTick is back on the grid, and the kernel has counted so many ticks since begin_tickless.
@@ -247,14 +238,14 @@ class SysTickClock {
     own_.tickless = false;
     Reading reading;
     take(reading);
+    complete(reading);
     // The reload value may still be that of the shortened period after the sleep.
-    reading.value = reading.left();
     reading.period = own_.tick_period;
     reading.status.hooked = true;
     reading.status.awaited_hooks = reading.status.pending;
-    reading.time = tick_after(ticks) + reading.status.pending * reading.period - reading.value;
-    const uint32_t by_cycles = last_.base - last_.mark + reading.cycles;
-    if (is_after(by_cycles, reading.time)) reading.time = by_cycles;
+    reading.time = tick_after(ticks) + reading.status.pending * reading.period - reading.left;
+    if (is_after(reading.by_cycles, reading.time)) reading.time = reading.by_cycles;
+    choose_path(reading);
     accept(reading);
   }
 
@@ -281,12 +272,57 @@ class SysTickClock {
     leave_short_path();
   }
 
+  /// What follows from the registers alone. It is no part of take, to keep the masked run short.
+  TICKTRAIL_INLINE static void complete(Reading& reading) {
+    const uint32_t before = reading.cycles_before;
+    reading.blur = reading.cycles - before;
+    reading.left = reading.value != 0 ? reading.value : reading.period;
+    reading.by_cycles = reading.last.base - reading.last.mark + reading.cycles;
+    // Less 1, so that 0 counts as the highest value.
+    if (reading.value - 1 > reading.first_value - 1) reading.status.pending = 1;
+    reading.status.in_step = reading.first_value - reading.value >= before - reading.first_cycles;
+  }
+
+  /// How the short path goes on from the reading, and what the trace calls that.
+  TICKTRAIL_INLINE static void choose_path(Reading& reading) {
+    using wire::ClockSource;
+    const Status& status = reading.status;
+    uint32_t& expected = reading.last.expected = reading.period - 1;
+    bool stays_slow = reading.left == reading.period || own_.tickless;
+    reading.path = kBySysTick;
+    if (!has_counter()) {
+      expected += expected + status.pending;
+      reading.source = !status.hooked           ? own_.source
+                       : own_.started_by_kernel ? ClockSource::kKernelSysTick
+                                                : ClockSource::kSysTick;
+      // Each event is in doubt until the hook runs again.
+      if (!status.hooked && reading.source != ClockSource::kAbsent) stays_slow = true;
+    } else if (!status.in_step) {
+      stays_slow = false;
+      reading.path = kByCycles;
+      reading.source = ClockSource::kUncheckedCycles;
+    } else {
+      if (!stays_slow) reading.path = status.hooked ? kBySysTickAndCycles : kByCheckedCycles;
+      reading.source = status.hooked ? ClockSource::kSysTickAndCycles : ClockSource::kCheckedCycles;
+    }
+    if (stays_slow) expected = UINT32_MAX;
+  }
+
+  /// For a reading in a tickless sleep, so many cycles after SysTick was set up anew.
+  TICKTRAIL_INLINE static void judge_sleep(Reading& reading, uint32_t passed) {
+    // The first reading after a sleep comes at once. If it seems to come much later than the next
+    // tick, the short period before that tick was loaded twice.
+    reading.sure = !own_.restart_announced || passed < reading.period * 3 / 2;
+    const uint32_t time = own_.sleep_start + 1 + passed;
+    if (is_after(time, reading.by_cycles)) reading.time = time;
+  }
+
   /// The reading's time has the reloads that interrupts have told of. This looks for others.
-  TICKTRAIL_INLINE static void check_reloads(Reading& reading, uint32_t by_cycles, bool is_hook,
-                                             uint32_t counted) {
+  /// `counts`: it is a hook, and no reading has counted its reload.
+  TICKTRAIL_INLINE static void check_reloads(Reading& reading, bool counts, bool is_hook,
+                                             uint32_t context) {
     Status& status = reading.status;
-    const uint32_t context = Registers::active_interrupt();
-    const uint32_t earliest = by_cycles - reading.blur;
+    const uint32_t earliest = reading.by_cycles - reading.blur;
     bool missed = false;
     if (is_after(earliest, reading.time)) {
       // Time cannot have run back. One more reload is in order if this reading may have come
@@ -297,11 +333,15 @@ class SysTickClock {
       missed = reloads > 1 || status.awaited_hooks != 0 || context == 0;
       if (!missed) status.awaited_hooks = 1;
       if (context == kSysTick) own_.records_before_hook = true;
-    } else if (is_hook && counted == 0) {
+    } else if (counts) {
       reading.sure = !may_have_been_early(reading.time - reading.period - earliest, reading.last);
     } else if (context == 0 && status.awaited_hooks > status.pending) {
       missed = true;  // The handler has run without its hook.
       status.awaited_hooks = status.pending;
+    }
+    if (kept_tick_waiting(reading)) {
+      reading.sure = status.hooked = false;
+      return;
     }
     if (!missed && (is_hook || status.hooked)) return;
 
@@ -311,8 +351,18 @@ class SysTickClock {
     reading.sure = !missed && own_.source == wire::ClockSource::kAbsent;
     if (has_counter()) {
       reading.sure = reading.time - earliest <= reading.blur + own_.blur + kClockSlack;
-      if (!reading.sure || !(is_hook || status.hooked)) reading.time = by_cycles;
+      if (!reading.sure || !(is_hook || status.hooked)) reading.time = reading.by_cycles;
     }
+  }
+
+  /// With SysTick alone, a tick that has waited for part of a period looks the same as one that has
+  /// waited for whole periods more. This is whether that part, since the last reading, is too long
+  /// for an ordinary critical section.
+  TICKTRAIL_INLINE static bool kept_tick_waiting(const Reading& reading) {
+    if (has_counter() || !reading.status.hooked || reading.status.awaited_hooks == 0) return false;
+    const uint32_t most = reading.period / 4 > kOrdinaryWait ? reading.period / 4 : kOrdinaryWait;
+    return reading.period - reading.left > most && reading.time - reading.by_cycles > most &&
+           !own_.tickless;
   }
 
   /// For a hook whose reload no reading has counted: whether the last one may have come after that
@@ -339,8 +389,8 @@ class SysTickClock {
     bool restart_announced;
     bool started_by_kernel;
     bool tickless;
-    bool slept_blind;  ///< The last reading found SysTick not stretched.
     uint32_t period;
+    uint32_t period_seen;  ///< By the last reading that was no hook.
     uint32_t blur;
     uint32_t sleep_start;
     uint32_t tick_period;

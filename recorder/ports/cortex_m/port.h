@@ -57,6 +57,24 @@ TICKTRAIL_INLINE bool passes_mask() { return active_interrupt() / 2 == 1; }
 #endif
 #endif
 
+#if defined(__GNUC__) && __ARM_ARCH_ISA_THUMB >= 2
+#define TICKTRAIL_PORT_COPIES_PAYLOAD
+/// One word, two, and then four at a time. This is most of the longest run with interrupts masked,
+/// and compilers take half as many instructions again.
+TICKTRAIL_INLINE void copy_payload(uint32_t* to, const uint32_t* from, uint32_t count) {
+  __asm volatile(
+      ".syntax unified\n"
+      "lsrs %2, %2, #1\n itt cs\n ldrcs r0, [%1], #4\n strcs r0, [%0], #4\n"
+      "lsrs %2, %2, #1\n itt cs\n ldmcs %1!, {r0, r1}\n stmcs %0!, {r0, r1}\n"
+      "beq 2f\n"
+      "1: ldm %1!, {r0-r3}\n stm %0!, {r0-r3}\n subs %2, %2, #1\n bne 1b\n"
+      "2:"
+      : "+r"(to), "+r"(from), "+r"(count)
+      :
+      : "r0", "r1", "r2", "r3", "cc", "memory");
+}
+#endif
+
 // No emulator has the DWT's counter, but one of its timers can stand in.
 #ifndef TICKTRAIL_CYCLE_COUNTER_ADDRESS
 #define TICKTRAIL_CYCLE_COUNTER_ADDRESS 0xE0001004

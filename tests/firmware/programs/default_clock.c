@@ -13,6 +13,7 @@ enum {
   SLEEPS = 128,     /* the board's counter, which stands for the cycle counter, stops */
   READS_FLAG = 256, /* the handler reads COUNTFLAG first, as CMSIS-RTOS2's does */
   FAULTS = 512,     /* the end is sent slowly with interrupts masked, as by a fault handler */
+  STALLS = 1024,    /* interrupts are masked for whole periods, and most of one more */
   PERIOD = 5000,
   TRUTH = 0x40001000, /* two down-counters */
   INTRUDER_TIMER = 0x40000000
@@ -37,6 +38,19 @@ static void sample(void) {
 static void wait(uint32_t length) {
   for (const uint32_t start = truth(); truth() - start < length;) {
   }
+}
+
+/* Either an event or the tick's hook is the first to see it. */
+static void stall(bool records) {
+  for (const uint32_t last = ticks; ticks == last;) {
+  }
+  __asm volatile("cpsid i");
+  wait(3 * PERIOD);
+  while (REGISTER(0xE000E018) - 750 > 100) {
+  }
+  if (records) sample();
+  __asm volatile("cpsie i");
+  sample();
 }
 
 void SysTick_Handler(void) {
@@ -80,6 +94,7 @@ int main(void) {
     if (masks) wait(below(&seed, FLAGS & LONG_MASKS ? 5 * PERIOD : PERIOD - 1500));
     sample();
     __asm volatile("cpsie i");
+    if ((FLAGS & STALLS) && round % 100 == 50) stall(round / 100 % 2 == 0);
     if ((FLAGS & NEW_RELOADS) && round % 100 == 50) {
       board_start_ticks(PERIOD + 1000 * (round / 100 % 2 == 0 ? 1 + below(&seed, 2) : 0));
       sample();

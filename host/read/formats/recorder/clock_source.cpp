@@ -59,7 +59,8 @@ void note_doubt(Catalog& catalog, ClockSource source) {
       source == ClockSource::kCheckedCycles
           ? "time is in doubt at a gap: the core slept, and SysTick's handler has no hook"
           : "time is in doubt at a gap, and just before it: the clock had stopped, was set "
-            "up anew, or had periods that no hook counted");
+            "up anew, or may have had periods that no hook counted, as when interrupts stay "
+            "masked");
 }
 
 }  // namespace ticktrail::recorder
