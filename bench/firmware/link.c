@@ -33,6 +33,7 @@ int main(void) {
   jitter = 64;
   PRINT("jitter64", periodic);
   PRINT("kernel64", round_trips);
+  PRINT("values64", with_values);
   jitter = 256;
   PRINT("jitter256", periodic);
   jitter = 1024;

@@ -57,6 +57,14 @@ LOAD(at_random, {
   EDGE(500 + below(19500), zone, 1)
 })
 
+/* Records with words: a zone with a counter and a log in it. */
+LOAD(with_values, {
+  EDGE(100 + below(jitter + 1), 0, 0)
+  STEP(100 + below(jitter + 1), TRAIL_COUNTER("counter", events));
+  STEP(100 + below(jitter + 1), TRAIL_LOG("%d %d", 7, (int)events));
+  EDGE(100 + below(jitter + 1), 0, 1)
+})
+
 /* What a kernel records when a word goes to a more urgent task and back, through two queues. */
 static char low[80], high[80], there[80], back[80];
 LOAD(round_trips, {

@@ -8,6 +8,8 @@ static void use_the_rest(int round) {
   static uint8_t bytes[256];
   FORCE_SYNC();
   TRAIL_LOG("%s %s %s %d", text, text, text, round);
+  static const uint32_t longest[TICKTRAIL_MAX_WORDS];
+  ticktrail_record(TICKTRAIL_TAG(TICKTRAIL_RECORD_STACK_WORDS, TICKTRAIL_MAX_WORDS), longest);
   TRAIL_LOG("%s", text + round % 32 + 24);
   ticktrail_print(text, sizeof text);
   ticktrail_task_created(&objects[round % 64], text + round % 50, 1);

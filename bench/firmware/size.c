@@ -6,7 +6,9 @@ uint32_t memory[1024];
 int main(void) {
   static volatile int value;
   ticktrail_start(memory, sizeof memory, STREAMS ? TICKTRAIL_STREAM : TICKTRAIL_RING, BOARD_HZ);
+#ifndef NAMELESS
   ticktrail_task_created(memory, "task", 1);
+#endif
   ticktrail_task_switched(memory, TICKTRAIL_PREEMPTED, NULL);
   TRAIL_IRQ();
   TRAIL_ZONE("zone");
