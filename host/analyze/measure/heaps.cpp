@@ -22,7 +22,9 @@ void Heaps::on_point(const Event& event, TaskId task, Details details) {
 
 void Heaps::on_initial_state(const Event& event, Details details) {
   blocks_.on_initial_state(event, details);
-  if (event.kind == Kind::kAllocate) stats_[event.subject].peak = blocks_.bytes(event.subject);
+  if (event.kind != Kind::kAllocate) return;
+  HeapStats& heap = stats_[event.subject];
+  heap.peak = std::max(heap.peak, blocks_.bytes(heap.id));
 }
 
 std::vector<Unfreed> Heaps::unfreed() const {
