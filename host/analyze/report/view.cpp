@@ -52,7 +52,11 @@ std::vector<Table> ReportView::apply(std::vector<Table> tables, const Catalog& c
   for (Table& table : tables) {
     const auto is_selected = [&](const Record& row) {
       const bool is_named = names.contains(field_of(row, "name"));
-      if (table.key == "tasks") return is_named && ids.contains(field_of(row, "id"));
+      if (table.key == "tasks") {
+        // A row that stands for several lifetimes has no id.
+        const Value id = field_of(row, "id");
+        return is_named && (id.index() == 0 || ids.contains(id));
+      }
       if (field_of(row, "kind") == Value(std::string("task"))) return is_named;
       if (const Value via = field_of(row, "via"); via.index() != 0) {
         const auto is_among = [&](const std::string& name) { return names.contains(name); };
