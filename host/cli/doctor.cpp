@@ -26,7 +26,7 @@ bool print(const std::vector<Verdict>& verdicts) {
   for (const Verdict& verdict : verdicts) {
     const char* const health = verdict.healthy ? "ok" : "problem";
     fmt::print("{:<9}{}\n", verdict.is_known ? health : "unknown", printable(verdict.finding));
-    if (!verdict.advice.empty()) fmt::print("{:<9}{}.\n", "", verdict.advice);
+    if (!verdict.advice.empty()) fmt::print("{:<9}{}.\n", "", printable(verdict.advice));
   }
   return std::ranges::all_of(verdicts, &Verdict::healthy);
 }
