@@ -46,6 +46,7 @@ std::string Words::distinct_task(TaskId id) const {
     absl::flat_hash_map<std::string_view, TaskId> first;
     shares_name_.assign(tasks.size(), false);
     for (TaskId other = 0; other < tasks.size(); ++other) {
+      if (tasks[other].id < 0) continue;  // A stand-in, whose id is made up.
       const auto entry = first.try_emplace(tasks[other].name, other).first;
       if (tasks[entry->second].id != tasks[other].id && !tasks[other].name.empty()) {
         shares_name_[entry->second] = shares_name_[other] = true;
