@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "analyze/diff/slowdown.h"
@@ -137,6 +138,8 @@ class Comparer {
     for (const LockStats& lock : profile.locks) {
       add(kLockWait, words.object(lock.id), lock.waits);
       add(kLockHold, words.object(lock.id), lock.holds);
+      if (lock.acquired > 0 && lock.contended == 0)
+        uncontended_[side].insert(words.object(lock.id));
     }
   }
 
@@ -211,11 +214,21 @@ class Comparer {
     } else if (measure.kind == "task") {
       return;  // Its load tells whether a task is new or gone.
     } else if (!after.empty()) {
-      add(kNew, measure, name, "mean", {std::nullopt, after.mean()}, after.total() / covered(1));
+      const std::optional<double> from = mean_of_none(0, measure, name);
+      add(from ? kMore : kNew, measure, name, "mean", {from, after.mean()},
+          after.total() / covered(1));
     } else if (!before.empty() && !is_hung) {
-      add(kGone, measure, name, "mean", {before.mean(), std::nullopt},
+      const std::optional<double> to = mean_of_none(1, measure, name);
+      add(to ? kLess : kGone, measure, name, "mean", {before.mean(), to},
           -before.total() / covered(0));
     }
+  }
+
+  /// 0 for the wait of a lock that was always free. Of anything else, no instance means no figure.
+  std::optional<double> mean_of_none(std::size_t side, const Measure& measure,
+                                     const std::string& name) const {
+    if (measure != kLockWait || !uncontended_[side].contains(name)) return std::nullopt;
+    return 0.0;
   }
 
   bool differs_in_rate(const Timings& before, const Timings& after) const {
@@ -297,10 +310,11 @@ class Comparer {
   Pair<const Profile*> profiles_;
   absl::btree_map<std::pair<Measure, std::string>, Pair<Series>> series_;
   absl::btree_map<std::string, Pair<Tasks>> tasks_;
+  Pair<std::set<std::string>> uncontended_;
   double significance_ = SlowdownTest().significance;
   std::vector<Change> changes_;
   std::uint64_t compared_ = 0;
-  /// To run, in both traces.
+  /// How many waits to run the two traces have together.
   std::uint64_t waits_ = 0;
 };
 
