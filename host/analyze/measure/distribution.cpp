@@ -98,14 +98,4 @@ double Distribution::mean() const {
   return count_ == 0 ? 0 : static_cast<double>(total_) / static_cast<double>(count_);
 }
 
-double Distribution::deviation() const {
-  if (count_ < 2) return 0;
-  double squares = 0;
-  for (const Bucket& bucket : buckets()) {
-    const double distance = static_cast<double>(bucket.value) - mean();
-    squares += distance * distance * static_cast<double>(bucket.count);
-  }
-  return std::sqrt(squares / static_cast<double>(count_ - 1));
-}
-
 }  // namespace ticktrail

@@ -50,7 +50,6 @@ class Distribution {
   Nanos max() const { return max_; }
   Nanos max_at() const { return max_at_; }
   double mean() const;
-  double deviation() const;
   /// The least sample that `share` of the samples do not exceed; 0 if there are none.
   Nanos percentile(double share) const;
   /// How many samples lie in `low`..`high`, to the precision of a bucket.

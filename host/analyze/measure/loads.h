@@ -16,7 +16,6 @@ struct Load {
   double min = 0;
   double max = 1;
 
-  bool is_exact() const { return seen && min == max; }
   /// `25.0%`, `10.4% to 89.4%` or `unknown`.
   std::string text() const;
 };

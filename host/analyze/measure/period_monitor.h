@@ -105,7 +105,6 @@ class PeriodMonitor {
   void beat(Row& row, Nanos time) const;
   static void measure_sleep(Row& row, const StateChange& wake,
                             const SchedulerState::CoreView& core);
-  bool was_stopped(const Row& row, const Span& span, const SchedulerState::CoreView& core);
   bool was_stopped(const InterruptRow& row, const Span& span, const SchedulerState::CoreView& core);
   static void estimate(Row& row, Nanos interval);
   static void measure_delay(InterruptRow& row, Nanos interval);
