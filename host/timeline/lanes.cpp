@@ -47,8 +47,7 @@ std::vector<Span> Lanes::open_spans() const {
 }
 
 std::uint32_t Lanes::key_of(SpanKind kind, std::uint32_t subject) const {
-  const bool is_lock = kind == SpanKind::kLockHold || kind == SpanKind::kLockWait;
-  return is_lock || subject == kNone ? subject : catalog_.sites()[subject].name;
+  return is_lock(kind) || subject == kNone ? subject : catalog_.sites()[subject].name;
 }
 
 // Only a later end tells a recursion from a begin that has lost its end, so this is done late.

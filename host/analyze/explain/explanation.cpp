@@ -75,6 +75,14 @@ void add_tasks(const std::vector<Cause>& causes, Nanos least, std::vector<TaskId
 
 }  // namespace
 
+std::string Culprit::actor_in_zone() const {
+  return zone.empty() ? actor : fmt::format("{} (in {})", actor, zone);
+}
+
+std::string Culprit::kept_the_core(std::string_view how) const {
+  return fmt::format("{} had the core when it was due, most likely {}.", actor_in_zone(), how);
+}
+
 Explanation::Explanation(const Catalog& catalog, Nanos origin, std::string name,
                          const Instance& instance, const Account& account, const Account* typical)
     : catalog_(catalog),

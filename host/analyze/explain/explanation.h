@@ -23,6 +23,11 @@ struct Culprit {
   /// What to call it: the actor, or the zone where that says more. With no actor it may be the task
   /// that was waited for, which can itself have been held up.
   std::string name;
+
+  /// `logger (in flush)`.
+  std::string actor_in_zone() const;
+  /// The sentence for a task that kept something from starting; `how` it most likely did so.
+  std::string kept_the_core(std::string_view how) const;
 };
 
 /// Why one instance took as long as it did.

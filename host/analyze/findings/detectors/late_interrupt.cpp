@@ -11,13 +11,10 @@ namespace {
 std::string tell_cause(const Explanation& explanation) {
   const Culprit culprit = explanation.culprit();
   if (culprit.actor.empty()) return explanation.main_cause();
-  const std::string zone = culprit.zone.empty() ? "" : fmt::format(" (in {})", culprit.zone);
-  if (culprit.is_handler)
-    return fmt::format("It had to wait for interrupt {}{}.", culprit.actor, zone);
-  return fmt::format(
-      "{}{} had the core when it was due, most likely with interrupts masked, or in a handler that "
-      "is not traced.",
-      culprit.actor, zone);
+  if (culprit.is_handler) {
+    return fmt::format("It had to wait for interrupt {}.", culprit.actor_in_zone());
+  }
+  return culprit.kept_the_core("with interrupts masked, or in a handler that is not traced");
 }
 
 class LateInterrupts final : public Detector {

@@ -14,10 +14,7 @@ namespace {
 std::string tell_late_wake(const Explanation& explanation) {
   const Culprit culprit = explanation.culprit();
   if (culprit.actor.empty() || culprit.is_handler) return explanation.main_cause();
-  return fmt::format(
-      "{}{} had the core when it was due, most likely with interrupts masked or the scheduler "
-      "suspended.",
-      culprit.actor, culprit.zone.empty() ? "" : fmt::format(" (in {})", culprit.zone));
+  return culprit.kept_the_core("with interrupts masked or the scheduler suspended");
 }
 
 class MissedBeats final : public Detector {
