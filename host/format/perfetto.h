@@ -150,9 +150,6 @@ inline constexpr Field kTimestamp = 1, kPid = 2, kCommonFlags = 5, kCpuFrequency
 }
 
 namespace sched_switch {
-inline constexpr Field kPrevComm = 1, kPrevPid = 2, kPrevPriority = 3, kPrevState = 4,
-                       kNextComm = 5, kNextPid = 6, kNextPriority = 7;
-
 /// Of the task that leaves, as Linux had them before 4.14.
 constexpr std::uint32_t state_bits(TaskState state) {
   switch (state) {

@@ -25,8 +25,6 @@ class LineReader {
   bool next(std::string_view& line);
   /// Of the last line, from 1.
   std::uint64_t number() const { return number_; }
-  /// False if the input ended in the middle of the last line.
-  bool was_terminated() const { return terminated_; }
 
  private:
   void skip_rest_of_line();

@@ -38,7 +38,6 @@ TEST(CoreMerger, WaitsForASilentCoreOnlyAsFarAsItMust) {
   for (const Nanos time : {10, 20, 30}) merger.queue(0).add({.time = time});
   merger.drain(merged);
   EXPECT_EQ(merged.size(), 2);
-  EXPECT_EQ(merger.lagging(), 1);
 
   for (std::size_t count = 0; count < CoreMerger::kMostHeld; ++count) {
     merger.queue(0).add({.time = 40});

@@ -84,12 +84,6 @@ void CoreMerger::drain(Batch& batch) {
   }
 }
 
-CoreId CoreMerger::lagging() const {
-  const auto last = std::ranges::min_element(streams_, {}, &Stream::reached);
-  if (last == streams_.end() || last->reached() == kMaxTime) return kNoCore;
-  return static_cast<CoreId>(last - streams_.begin());
-}
-
 bool CoreMerger::empty() const {
   return std::ranges::all_of(streams_, [](const Stream& each) { return each.held() == 0; });
 }

@@ -26,9 +26,6 @@ class CoreMerger {
   /// Moves what is certain to `batch`, until that is full. Of equal times, the lowest core that has
   /// one queued comes first.
   void drain(Batch& batch);
-  /// The core that the merge waits for, which a reader that can choose reads next; kNoCore once
-  /// all are finished.
-  CoreId lagging() const;
   bool empty() const;
 
  private:
