@@ -48,9 +48,6 @@ inline constexpr std::array<std::string_view, 10> kSoftIrqs{
 /// We number interrupts from here on. Unlike those of Linux, they may nest.
 inline constexpr std::uint32_t kFirstMadeUpIrq = 100'000;
 
-/// What woke a task, if a record only says that it was some interrupt.
-inline constexpr std::string_view kUntracedInterrupt = "(untraced interrupt)";
-
 /// A CPU's frequency or idle state, which the model has as a counter.
 struct PowerCounter {
   std::int64_t cpu = 0;

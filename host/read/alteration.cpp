@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "format/ftrace.h"
 #include "read/formats/recorder/frames.h"
 #include "read/text/scan.h"
 
@@ -76,7 +77,7 @@ std::optional<Alteration> find_alteration_at_newlines(std::string_view head) {
   constexpr std::size_t kEnough = 4;
   // Text inside a binary file has such lines by right, so only those next to binary bytes count.
   // A trace.dat starts with much text, but none of it has them.
-  const bool is_trace_dat = head.substr(0, 64).find("\x17\x08\x44tracing") != kNowhere;
+  const bool is_trace_dat = head.substr(0, 64).find(ftrace::kDatMagic) != kNowhere;
   std::size_t binary_lines = 0;
   bool all_after_cr = true;
   bool all_stamped = true;

@@ -389,10 +389,7 @@ void KernelEvents::sample_power(Meaning meaning, const Fields& fields) {
   const bool is_idle = meaning == Meaning::kIdle;
   Cpu& subject = cpu_numbered(fields.id);
   SiteId& site = is_idle ? subject.idle_state : subject.frequency;
-  if (site == kNone) {
-    site = catalog_.intern_site(
-        fmt::format("cpu{} {}", fields.id, is_idle ? "idle state" : "frequency (kHz)"));
-  }
+  if (site == kNone) site = catalog_.intern_site(power_counter_name({fields.id, is_idle}));
   // Leaving idle is -1, printed unsigned.
   add(Kind::kCounter, site, flavor_of(NumberType::kSigned),
       is_idle ? static_cast<std::int32_t>(fields.value) : fields.value);

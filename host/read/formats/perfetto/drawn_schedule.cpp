@@ -4,6 +4,7 @@
 
 #include "format/ftrace.h"
 #include "format/track_names.h"
+#include "model/vocabulary.h"
 
 namespace ticktrail::perfetto {
 namespace {
@@ -63,7 +64,7 @@ void DrawnSchedule::read_bundle(std::string_view bundle, const CompactSched& com
                  .core = cpu.core,
                  .kind = Kind::kReady};
     if (compact.cell(kWakingFlags, row) != 0) {
-      waking.value = catalog_.intern_site(ftrace::kUntracedInterrupt);
+      waking.value = catalog_.intern_site(kUntracedInterrupt);
     }
     if (waking.subject != kNone) unsorted_.add_opaque(waking, {}, 1);
   }
