@@ -311,6 +311,7 @@ class JsonReader : public SortedReader {
     const bool arrives = stated.flow_in == "true";
     const bool leaves = stated.flow_out == "true";
     if ((!arrives && !leaves) || event.subject == kNone) return;
+    event.is_uncertain = false;
     set_phase(event, !arrives ? 's' : leaves ? 't' : 'f');
     event.value = id_of(stated.flow_id);
     add(event);
