@@ -22,9 +22,8 @@ constexpr std::string_view kTraceX =
     "<ticktrail/threadx.h> in tx_user.h, or with SEGGER SystemView";
 constexpr std::string_view kCtf =
     "it is a CTF trace or a part of one, as from LTTng, barectf or Zephyr, which ticktrail writes "
-    "but does "
-    "not read. On Linux record with trace-cmd or ticktrail record; on a microcontroller with "
-    "ticktrail's recorder or SEGGER SystemView";
+    "but does not read. On Linux record with trace-cmd or ticktrail record; on a microcontroller "
+    "with ticktrail's recorder or SEGGER SystemView";
 constexpr std::string_view kPerf =
     "it is a perf.data file, which ticktrail does not read. Give it the "
     "output of perf script --ns --show-lost-events. Or record with ticktrail record --system, or "

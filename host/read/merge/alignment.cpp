@@ -32,8 +32,7 @@ ClockMap by_marks(const std::deque<InputSummary>& inputs, const std::vector<Cloc
     if (theirs.count != own->second.count) {
       throw Error(
           "{} has {} of the mark '{}' and {} has {}, so they cannot be paired; align by a mark "
-          "that "
-          "each has equally often",
+          "that each has equally often",
           inputs[other].path, theirs.count, name, input.path, own->second.count);
     }
     pairs.emplace_back(own->second.first, earlier[other](theirs.first));

@@ -74,8 +74,9 @@ class DrawnTracks {
   }
   void finish(Batch& batch);
 
-  /// The lock or other object of this name. Of several locks, the one that was taken last.
+  /// Of several tasks with this name, the one that ran last. kNone if there is none.
   TaskId task_named(std::string_view name);
+  /// The lock or other object of this name. Of several locks, the one that was taken last.
   ObjectId object_named(std::string_view name, ObjectKind kind);
 
  private:

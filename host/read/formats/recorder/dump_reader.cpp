@@ -55,8 +55,7 @@ recorder::MemoryImage load_memory(Input& input, std::span<const Segment> segment
   if (!found) {
     throw Error(
         "the recorder's memory is not in it. A firmware's own ELF goes after --symbols; a dump "
-        "must "
-        "be taken after ticktrail_start and cover the memory given to it");
+        "must be taken after ticktrail_start and cover the memory given to it");
   }
   const std::optional<wire::History> history = find_history(input, segments, *found, catalog);
   const std::uint32_t size = found->header.size() + (history ? history->size() : 0);

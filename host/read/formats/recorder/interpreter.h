@@ -39,8 +39,7 @@ enum DecoderKind : std::uint32_t {
 };
 enum SnapshotFact : std::uint32_t {
   /// The core's part of a snapshot begins. A number for the snapshot; the GapCause to use if
-  /// another
-  /// core's part began earlier.
+  /// another core's part began earlier.
   kCoreBegins,
   kTriggersMissed,  ///< How many.
 };
