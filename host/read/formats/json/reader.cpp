@@ -312,6 +312,8 @@ class JsonReader : public SortedReader {
     const bool leaves = stated.flow_out == "true";
     if ((!arrives && !leaves) || event.subject == kNone) return;
     event.is_uncertain = false;
+    // A flow is paired by name and id, and the slices that it binds have names of their own.
+    event.subject = catalog_.intern_site("flow");
     set_phase(event, !arrives ? 's' : leaves ? 't' : 'f');
     event.value = id_of(stated.flow_id);
     add(event);
