@@ -7,6 +7,7 @@
 
 #include "format/ftrace.h"
 #include "read/formats/recorder/frames.h"
+#include "read/text/plain_text.h"
 #include "read/text/scan.h"
 
 namespace ticktrail {
@@ -15,12 +16,6 @@ namespace {
 /// From "1.234 " to "[2024-01-02T12:34:56.789012+01:00] ".
 constexpr std::size_t kShortestTimestamp = 6;
 constexpr std::size_t kLongestTimestamp = 40;
-
-/// A byte that text does not hold.
-bool is_control(char each) {
-  return static_cast<unsigned char>(each) < ' ' &&
-         std::string_view("\a\b\t\n\f\r\x1b").find(each) == kNowhere;
-}
 
 /// Whether a frame appears once each LF has lost a CR before it, and so many bytes after it.
 bool has_frame_without(std::string_view bytes, bool carriage_return, std::size_t after) {
@@ -85,7 +80,7 @@ std::optional<Alteration> find_alteration_at_newlines(std::string_view head) {
     all_after_cr &= line.ends_with('\r');
     all_stamped &= head.size() < kLongestTimestamp || starts_with_timestamp(head);
     const std::string_view end = line.substr(line.size() - std::min<std::size_t>(line.size(), 3));
-    if (is_trace_dat || std::ranges::any_of(end, is_control)) ++binary_lines;
+    if (is_trace_dat || std::ranges::any_of(end, is_binary)) ++binary_lines;
   }
   if (binary_lines < kEnough || !(all_after_cr || all_stamped)) return std::nullopt;
   return all_stamped ? Alteration::kTimestamps : Alteration::kAddedCr;
@@ -93,7 +88,7 @@ std::optional<Alteration> find_alteration_at_newlines(std::string_view head) {
 
 bool was_saved_as_text(std::string_view head) {
   const auto is_ascii = [](char each) { return static_cast<unsigned char>(each) < 0x80; };
-  const auto controls = static_cast<std::size_t>(std::ranges::count_if(head, is_control));
+  const auto controls = static_cast<std::size_t>(std::ranges::count_if(head, is_binary));
   // Input leaves UTF-16 as it is if it holds NULs. Such a file ends its lines with CRLF.
   using namespace std::string_view_literals;
   if (head.starts_with("\xff\xfe")) return head.find("\r\0\n\0"sv) != kNowhere;

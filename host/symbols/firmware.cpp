@@ -190,9 +190,7 @@ std::string Firmware::function_around(std::uint32_t address) const {
 }
 
 std::string Firmware::function_name(std::uint32_t address) const {
-  const auto* function = functions_.find(address & ~1U);
-  return function != nullptr && function->address == (address & ~1U) ? demangle(function->name)
-                                                                     : "";
+  return functions_.name_of_pointer(address);
 }
 
 }  // namespace ticktrail

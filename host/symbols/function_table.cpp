@@ -118,6 +118,12 @@ const Function* FunctionTable::find(std::uint64_t address) const {
   return address - best->address < best->size ? &*best : nullptr;
 }
 
+std::string FunctionTable::name_of_pointer(std::uint64_t pointer) const {
+  const std::uint64_t address = pointer & ~std::uint64_t{1};
+  const Function* function = find(address);
+  return function != nullptr && function->address == address ? demangle(function->name) : "";
+}
+
 std::string FunctionTable::name_of(std::uint64_t address) const {
   const Function* function = find(address);
   return function != nullptr ? demangle(function->name) : fmt::format("{:#x}", address);

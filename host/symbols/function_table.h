@@ -48,6 +48,9 @@ class FunctionTable {
   const Function* find(std::uint64_t address) const;
   /// Its demangled name, or the address in hex.
   std::string name_of(std::uint64_t address) const;
+  /// The demangled name of the function that begins at a pointer, which may have Thumb's bit set.
+  /// Empty if none does.
+  std::string name_of_pointer(std::uint64_t pointer) const;
 
  private:
   /// Entries with no name only mark where the code before them ends.

@@ -1,5 +1,6 @@
 #include "symbols/place.h"
 
+#include "model/vocabulary.h"
 #include "symbols/thumb_epilogue.h"
 
 namespace ticktrail {
@@ -29,7 +30,7 @@ std::optional<FrameRule> unpack_rule(std::uint32_t signature) {
 SiteText describe_place(const ElfFile& elf, const Firmware& firmware, const DebugInfo& debug_info,
                         std::uint32_t address) {
   std::string name = firmware.function_around(address);
-  if (name.empty()) return {.text = "(unknown)"};
+  if (name.empty()) return {.text = std::string(kUnknownName)};
   const ThumbEpilogue epilogue(elf, address);
   const auto rule = epilogue.returns ? epilogue.rule : debug_info.frame_rule(address);
   SourceLine source = debug_info.source_line(address);

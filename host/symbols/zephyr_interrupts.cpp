@@ -21,12 +21,6 @@ std::uint64_t pointer_at(const ElfFile& elf, std::uint64_t address) {
   return pointer;
 }
 
-std::string function_at(const FunctionTable& functions, std::uint64_t pointer) {
-  const std::uint64_t address = pointer & ~std::uint64_t{1};
-  const auto* function = functions.find(address);
-  return function != nullptr && function->address == address ? demangle(function->name) : "";
-}
-
 /// A `struct device` begins with a pointer to its name.
 std::string_view device_name(const ElfFile& elf, std::uint64_t device) {
   const std::string_view bytes = elf.bytes_at(pointer_at(elf, device), kLongestDeviceName);
@@ -52,8 +46,8 @@ std::vector<std::string> zephyr_interrupt_names(const ElfFile& elf,
   for (std::size_t line = 0; line < names.size(); ++line) {
     const std::uint64_t entry = table->address + line * entry_size;
     const std::uint64_t argument = pointer_at(elf, entry);
-    std::string name = function_at(functions, pointer_at(elf, entry + elf.pointer_size()));
-    if (name == "nrfx_isr") name = function_at(functions, argument);  // It only calls that.
+    std::string name = functions.name_of_pointer(pointer_at(elf, entry + elf.pointer_size()));
+    if (name == "nrfx_isr") name = functions.name_of_pointer(argument);  // It only calls that.
     if (name.empty() || name == "z_irq_spurious") continue;
     if (devices.contains(argument)) name += fmt::format(" ({})", device_name(elf, argument));
     ++uses[name];

@@ -45,24 +45,6 @@ bool take_stamp(std::string_view& text, Nanos& time) {
 
 }  // namespace
 
-std::string_view plain_text(std::string_view line, std::string& storage) {
-  if (line.find('\x1b') == kNowhere && line.find('\xa0') == kNowhere) return line;
-  static constexpr Characters kParameters("0123456789;");
-  storage.clear();
-  while (!line.empty()) {
-    if (take(line, "\x1b[")) {
-      take_while(line, kParameters);
-      take(line, 'm');
-    } else if (take(line, "\xc2\xa0")) {
-      storage += ' ';
-    } else {
-      storage += line.front();
-      line.remove_prefix(1);
-    }
-  }
-  return storage;
-}
-
 KernelMessage parse_kernel_message(std::string_view line) {
   KernelMessage message;
   line = trimmed(line);

@@ -9,9 +9,6 @@
 
 namespace ticktrail::boot {
 
-/// `line` with no colour codes, and with spaces for no-break spaces. It may be put in `storage`.
-std::string_view plain_text(std::string_view line, std::string& storage);
-
 struct KernelMessage {
   /// kUnstated if the line has none that counts from the kernel's start.
   Nanos time = kUnstated;

@@ -11,6 +11,7 @@
 #include "model/notes.h"
 #include "read/formats/boot/bootstage.h"
 #include "read/formats/boot/log_lines.h"
+#include "read/text/plain_text.h"
 #include "read/text/scan.h"
 
 namespace ticktrail::boot {

@@ -1,10 +1,9 @@
 #include "read/formats/gdb/lines.h"
 
-#include <absl/strings/str_replace.h>
-
 #include <algorithm>
 #include <initializer_list>
 
+#include "read/text/plain_text.h"
 #include "read/text/scan.h"
 
 namespace ticktrail::gdb {
@@ -27,18 +26,7 @@ std::string_view take_token(std::string_view& text) {
 
 // Removes colours, the no-break spaces of a web page, and a pager's question from the start.
 std::string_view cleaned(std::string_view text, std::string& scratch) {
-  if (text.find('\x1b') != kNowhere) {
-    scratch.clear();
-    for (std::size_t at = 0; (at = text.find("\x1b[")) != kNowhere;) {
-      scratch += text.substr(0, at);
-      const std::size_t end = text.find_first_not_of("0123456789;?", at + 2);
-      text = end == kNowhere ? "" : text.substr(end + 1);
-    }
-    text = scratch += text;
-  }
-  if (text.find('\xa0') != kNowhere) {
-    text = scratch = absl::StrReplaceAll(std::string(text), {{"\xc2\xa0", " "}});
-  }
+  text = plain_text(text, scratch);
   if (!text.starts_with("--") || !contains(text, "-Type <")) return text;
   const std::size_t end = text.find("--", 4);
   text = text.substr(std::min(text.find_first_not_of("-\r", end), text.size()));

@@ -5,6 +5,7 @@
 #include "model/error.h"
 #include "model/notes.h"
 #include "read/alteration.h"
+#include "read/text/plain_text.h"
 
 namespace ticktrail::recorder {
 namespace {
@@ -50,12 +51,8 @@ bool says_frozen(const Frame& status) {
 }
 
 bool is_text(std::string_view bytes) {
-  const auto is_odd = [](char each) {
-    return each >= 0 && each < ' ' &&
-           std::string_view("\a\b\t\n\r\x1b").find(each) == std::string_view::npos;
-  };
   // The last character may be cut short.
-  return std::none_of(bytes.begin(), bytes.end(), is_odd) &&
+  return std::none_of(bytes.begin(), bytes.end(), is_binary) &&
          bytes.end() - utf8::find_invalid(bytes.begin(), bytes.end()) < 3 &&
          bytes.find(static_cast<char>(wire::kFrameStart)) == std::string_view::npos;
 }
