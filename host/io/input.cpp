@@ -31,11 +31,10 @@ bool Input::open_in_place(const std::string& path) {
   std::error_code ignored;
   const auto status = std::filesystem::status(path, ignored);
   if (is_directory(status)) throw Error("it is a folder; name a file in it");
-  if (!is_regular_file(status) || file_.open(path, std::ios::in | std::ios::binary) == nullptr) {
-    return false;
-  }
+  if (!is_regular_file(status)) return false;
+  // The kernel's files, such as tracefs's `trace`, state a size of 0 whatever they hold.
   size_ = std::filesystem::file_size(path);
-  return true;
+  return size_ > 0 && file_.open(path, std::ios::in | std::ios::binary) != nullptr;
 }
 
 void Input::spool(const std::string& path) {
@@ -109,6 +108,10 @@ std::size_t Input::read_at(std::uint64_t offset, std::span<char> buffer) {
   buffer = buffer.first(std::min<std::uint64_t>(buffer.size(), size_ - offset));
   const std::size_t count =
       spooled_ ? spooled_->read_at(offset, buffer) : ticktrail::read_at(file_, offset, buffer);
+  if (count < buffer.size()) {
+    throw Error("cannot read past byte {} of {}; it may have changed while it was read",
+                offset + count, size_);
+  }
   bytes_read_ += count;
   return count;
 }

@@ -28,6 +28,7 @@ class Input {
   bool cut_short() const { return cut_short_; }
   /// How many bytes have been read so far, for a progress bar.
   std::uint64_t bytes_read() const { return bytes_read_; }
+  /// Fills the buffer, unless the input ends first. Throws Error.
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer);
 
  private:

@@ -129,6 +129,12 @@ TEST_F(Fxt, CountsWhatIsLostOrDamaged) {
   EXPECT_THAT(warnings, HasSubstr("buffer filled up"));
 }
 
+TEST_F(Fxt, ComputesNothingAcrossADamagedEvent) {
+  read(kFxtStart + fxt_event(2, 1, 1, 1) + fxt_event(3, 1, 99, 2) + fxt_event(2, 1, 99, 8) +
+       fxt_event(3, 1, 1, 9) + fxt_event(4, 1, 1, 20, fxt_words({21})));
+  EXPECT_THAT(zones(), ElementsAre("step 1 1000"));
+}
+
 std::string packet(const std::string& fields, std::uint64_t sequence = 1) {
   return field(1, fields + field(10, sequence));
 }
@@ -165,6 +171,15 @@ TEST_F(Perfetto, ComputesNothingAcrossDroppedPackets) {
        packet(slice(13, 2, field(11, 7))) + "\x0a\x20\x08");
   EXPECT_THAT(zones(), ElementsAre("step 1 3"));
   EXPECT_THAT(warnings, HasSubstr("dropped packets"));
+  EXPECT_EQ(report["damaged_bytes"], 3);
+}
+
+TEST_F(Perfetto, ComputesNothingAcrossADamagedPacket) {
+  const std::string begin = field(11, 7) + field(23, "step"s);
+  read(thread_track(7, 2, "motor") + packet(slice(0, 1, begin)) +
+       packet(slice(3, 2, field(11, 7))) + packet(slice(5, 1, begin)) + field(1, "\x5a\x20\x08"s) +
+       packet(slice(99, 2, field(11, 7))));
+  EXPECT_THAT(zones(), ElementsAre("step 1 3"));
   EXPECT_EQ(report["damaged_bytes"], 3);
 }
 

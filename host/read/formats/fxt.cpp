@@ -99,6 +99,10 @@ class FxtReader : public SortedReader {
         catalog_.damaged_bytes += size;
         catalog_.note(NoteKind::kBadRecord,
                       fmt::format("the record at byte {} {}", offset, fault.cause));
+        const Word type = fxt::kType.of(header);
+        if (type == fxt::kEventRecord || type == fxt::kSchedulingRecord) {
+          add_gap(provider_->last_time, GapCause::kDamaged);
+        }
       } catch (const Error& error) {
         throw Error("byte {}: {}", offset, error.what());
       }
@@ -146,10 +150,13 @@ class FxtReader : public SortedReader {
       catalog_.note(NoteKind::kBufferFull,
                     "a provider's buffer filled up, and records were dropped");
       const auto found = providers_.find(id);
-      const Nanos time = (found != providers_.end() ? found->second : *provider_).last_time;
-      if (time < 0) return;
-      add({.time = time, .value = 0, .kind = Kind::kGap, .flavor = flavor_of(GapCause::kDropped)});
+      add_gap((found != providers_.end() ? found->second : *provider_).last_time,
+              GapCause::kDropped);
     }
+  }
+
+  void add_gap(Nanos time, GapCause cause) {
+    if (time >= 0) add({.time = time, .value = 0, .kind = Kind::kGap, .flavor = flavor_of(cause)});
   }
 
   Nanos take_time(Words& words) {

@@ -117,7 +117,7 @@ class Part {
       event.value = clock_.stretch(std::min(own.value, kMaxTime));
     }
     if (own.kind == Kind::kGap && own.core == kNoCore) {
-      add_gap_of_all_cores(event);
+      add_gap_of_all_cores(event, read_.details(own));
     } else {
       ids_.add(event, own, read_, ready_);
     }
@@ -125,12 +125,12 @@ class Part {
   }
 
   // Without a core, it would be a gap of every device.
-  void add_gap_of_all_cores(Event gap) {
+  void add_gap_of_all_cores(Event gap, Details details) {
     if (ids_.cores.empty()) ids_.cores.push_back(whole_.intern_core(0, first_device_));
     add_progress(last_time_);
     for (const CoreId core : ids_.cores) {
       gap.core = core;
-      ready_.add(gap, {});
+      ready_.add(gap, details);
       gap.value = 0;
     }
   }

@@ -16,10 +16,7 @@ bool unpack(Compression compression, std::string_view packed, std::size_t size, 
   if (size >> 15 > packed.size()) return false;
   out.resize(size);
   if (compression == Compression::kZstd) {
-    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
-        ZSTD_createDCtx(), ZSTD_freeDCtx);
-    return ZSTD_decompressDCtx(context.get(), out.data(), size, packed.data(), packed.size()) ==
-           size;
+    return ZSTD_decompress(out.data(), size, packed.data(), packed.size()) == size;
   }
   auto got = static_cast<uLongf>(size);
   return uncompress(reinterpret_cast<Bytef*>(out.data()), &got,

@@ -99,6 +99,7 @@ void PacketWalk::give(std::string_view packet) {
   } catch (const protozero::exception&) {
     catalog_.damaged_bytes += packet.size();
     catalog_.note(NoteKind::kBadPacket, fmt::format("the packet at byte {} is damaged", offset_));
+    on_damage_();
   }
 }
 

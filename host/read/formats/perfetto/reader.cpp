@@ -142,6 +142,15 @@ class PerfettoReader : public SortedReader {
     add({.time = time, .value = 0, .kind = Kind::kGap, .flavor = flavor_of(GapCause::kDropped)});
   }
 
+  // Its own sequence may not be readable, so it is taken to be that of the packet before.
+  void lose_damaged_packet() {
+    if (sequence_ == nullptr) return;
+    if (sequence_->has_bundles) kernel_.lose_bundles();
+    if (const std::optional<Nanos> time = sequence_->time) {
+      add({.time = *time, .value = 0, .kind = Kind::kGap, .flavor = flavor_of(GapCause::kDamaged)});
+    }
+  }
+
   void read_data(const Packet& parsed, std::optional<Nanos> time) {
     Sequence& sequence = *sequence_;
     const std::string_view data = parsed.data;
@@ -176,7 +185,8 @@ class PerfettoReader : public SortedReader {
     }
   }
 
-  PacketWalk packets_{catalog_, [this](std::string_view bytes) { read_packet(bytes); }};
+  PacketWalk packets_{catalog_, [this](std::string_view bytes) { read_packet(bytes); },
+                      [this] { lose_damaged_packet(); }};
   Clocks clocks_{catalog_};
   KernelBundles kernel_{catalog_, clocks_, *this};
   TrackTable tracks_{catalog_, kernel_, drawn()};
