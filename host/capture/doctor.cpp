@@ -102,9 +102,11 @@ void Doctor::observe(const Batch& batch, const Catalog& catalog) {
     last_ = event.time;
     if (event.kind == Kind::kGap) {
       const auto cause = event.flavor_as<GapCause>();
-      if (cause != GapCause::kDamaged)
-        (cause == GapCause::kRefused ? refused_ : dropped_) +=
-            std::max<std::int64_t>(event.value, 0);
+      if (event.value > 0 && cause != GapCause::kDamaged) {
+        (cause == GapCause::kRefused ? refused_ : dropped_) += event.value;
+      } else if (cause == GapCause::kDropped || cause == GapCause::kOverwritten) {
+        ++uncounted_gaps_;
+      }
     }
     if (!is_counted(event)) continue;
     ++events_;
@@ -161,7 +163,13 @@ Verdict Doctor::judge_clock(const Catalog& catalog, const LinkEvidence& link) co
 }
 
 Verdict Doctor::judge_loss(const Catalog& catalog, const LinkEvidence& link) const {
-  if (dropped_ == 0 && refused_ == 0) return {true, "no event was dropped"};
+  if (dropped_ == 0 && refused_ == 0) {
+    if (uncounted_gaps_ == 0) return {true, "no event was dropped"};
+    return {false,
+            fmt::format("events were dropped in {}, and the trace does not say how many",
+                        counted(uncounted_gaps_, "place")),
+            "Record less, or give the tracer a larger buffer"};
+  }
   if (dropped_ == 0) {
     return {false, fmt::format("{} events could not enter the recorder", refused_),
             "They came from unprivileged code, or from NMI, a fault or an interrupt above "

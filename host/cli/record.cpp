@@ -15,6 +15,7 @@
 
 // A tool that only records has no analyses, so it cannot watch.
 #ifndef TICKTRAIL_RECORD_ONLY
+#include "cli/overwrite.h"
 #include "cli/watch_options.h"
 #endif
 
@@ -83,6 +84,7 @@ class RecordCommand final : public Command {
     }
 #ifndef TICKTRAIL_RECORD_ONLY
     refuse_other_format(output_);
+    refuse_to_overwrite_other_trace(output_, "trail");
     watch_options_.load(output_);
     if (!system_) watch_options_.refuse_kernel_limits();
 #endif

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyze/check/metrics.h"
+#include "analyze/measure/kinds.h"
 #include "model/units.h"
 
 namespace ticktrail {
@@ -93,6 +94,7 @@ void Watch::tell_unseen() const {
 void Watch::add(const Event& event, Details details) {
   Event in_order = event;
   now_ = in_order.time = std::max(event.time, now_);
+  if (event.kind == Kind::kGap && is_loss(event.flavor_as<GapCause>())) ++gaps_;
   recent_.add(in_order, details);
 }
 
@@ -191,8 +193,10 @@ std::vector<std::string> Watch::summary() const {
                                   counted(score.count, "time"), compared(score.worst),
                                   Words(catalog_, origin_.value_or(0)).moment(score.worst.time)));
     } else {
+      const std::string kept =
+          gaps_ == 0 ? "kept" : fmt::format("kept, unless it broke in {}", counted(gaps_, "gap"));
       lines.push_back(fmt::format("{}: {}", name_of(limit.budget),
-                                  limit.was_tested ? "kept" : "never seen; check its name"));
+                                  limit.was_tested ? kept : "never seen; check its name"));
     }
   }
   if (own_triggers_ > 0) lines.push_back(counted(own_triggers_, "trigger") + " came in the trace");

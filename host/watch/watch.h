@@ -72,6 +72,8 @@ class Watch final : public Writer {
   /// The last that a budget caught, and the last that the device did.
   absl::flat_hash_map<std::pair<NameId, TriggerCause>, std::array<Overrun, 2>> last_overruns_;
   std::uint64_t own_triggers_ = 0;
+  /// Those that may hide events.
+  std::uint64_t gaps_ = 0;
   std::optional<Nanos> origin_;
   /// The time of the first trigger.
   std::optional<Nanos> caught_at_;

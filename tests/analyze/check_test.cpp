@@ -21,6 +21,25 @@ TEST_F(Commands, CheckTakesUnitsAsPeopleTypeThem) {
   }
 }
 
+TEST_F(Commands, FailedSendsOfQueuesWithOneNameAddUp) {
+  Script script;
+  script.run("producer");
+  for (int each = 0; each < 2; ++each) {
+    script.add(kSend, script.catalog.add_object({.name = "rx", .kind = ObjectKind::kQueue}), 1);
+  }
+  save(script, shell.path("own.trail"));
+  EXPECT_THAT(check("own.trail", "queue.rx.max_failed_sends = 1").out, HasSubstr("2 (limit 1)"));
+}
+
+TEST_F(Commands, DoctorTellsOfDroppedEventsThatWereNotCounted) {
+  Script script;
+  script.run("producer").at(kMs).gap(0).run("consumer");
+  save(script, shell.path("own.trail"));
+  const Outcome outcome = shell.run("ticktrail doctor own.trail");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("events were dropped in 1 place"));
+}
+
 TEST_F(Commands, EachKindOfBudgetPassesAtItsLimitAndFailsBeyond) {
   Script script;
   Motor().write(script);

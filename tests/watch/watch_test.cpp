@@ -156,6 +156,13 @@ TEST_F(Watching, LossBetweenSnapshotsIsNotHidden) {
   EXPECT_EQ(report["complete"], false);
 }
 
+TEST_F(Watching, ALimitIsNotCalledKeptInAGap) {
+  Motor{.cycles = 20, .contended = 0}.write(script);
+  script.gap(7);
+  watch("[zone.control_step]\nmax = \"250us\"", kMs);
+  EXPECT_THAT(summary, Contains("zone.control_step max: kept, unless it broke in 1 gap"));
+}
+
 TEST_F(Watching, AHistoryTooLongForMemoryIsShortenedAndSaysSo) {
   const SiteId site = script.catalog.intern_site("line");
   for (int line = 0; line < 400; ++line) {

@@ -108,7 +108,10 @@ class SubjectVisitor {
     MetricList metrics;
     if (task.has_latencies()) {
       const Distribution& latencies = task.latencies;
-      const Instance worst{latencies.max_at(), latencies.max(), {task.id}};
+      const Instance worst{.begin = latencies.max_at(),
+                           .duration = latencies.max(),
+                           .place = {task.id},
+                           .has_late_timer = true};
       metrics = {{"max_latency", latencies.max(), worst},
                  {"p99_latency", latencies.percentile(0.99), worst}};
     }
@@ -232,7 +235,8 @@ void combine(Metric& worst, const Metric& other, double most_unseen) {
     // They cannot all have run in the same missing time.
     worst.unseen =
         std::max({std::min(worst.unseen + other.unseen, most_unseen), worst.unseen, other.unseen});
-  } else if (other.key.ends_with("_count")) {
+  } else if (other.key.ends_with("_count") || other.key == "max_contended" ||
+             other.key == "max_failed_sends") {
     worst.value = std::get<std::uint64_t>(worst.value) + std::get<std::uint64_t>(other.value);
   } else if (is_worse(other.key, other.safe_value(), worst.safe_value())) {
     worst = other;

@@ -142,7 +142,8 @@ class TimeCharts {
       std::optional<double> held;
       for (std::size_t bin = 0; bin < bins_; ++bin) {
         const History::Range& range = curve->ranges[bin];
-        if (missing_share(history_.missing.find(0), bin) > 0) held.reset();
+        const auto has_gap = [&](const Series& missing) { return missing.time[bin] > 0; };
+        if (std::any_of(history_.missing.begin(), history_.missing.end(), has_gap)) held.reset();
         if (range.empty() && !held) continue;
         const double top = y(std::max(range.high, held.value_or(range.high))) - 2;
         const double bottom = y(std::min(range.low, held.value_or(range.low))) + 2;

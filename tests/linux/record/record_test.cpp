@@ -193,6 +193,9 @@ TEST_F(Record, RefusesBadUsageAndKeepsTheOldFile) {
   EXPECT_EQ(read("t.trail"), "old");
   EXPECT_EQ(run("ticktrail record -o absent/t.trail -- touch ran").status, 2);
   EXPECT_FALSE(exists(path("ran")));
+  EXPECT_THAT(
+      run(R"(cp "$SOURCE"/tests/stored/ring.dump . && ticktrail record -o ring.dump -- true)").err,
+      HasSubstr("which would be lost"));
 }
 
 TEST_F(Record, LeavesTheFirmwareApiWorkingOutsideIt) {

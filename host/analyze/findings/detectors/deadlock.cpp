@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyze/findings/detector.h"
+#include "model/notes.h"
 
 namespace ticktrail {
 namespace {
@@ -72,7 +73,7 @@ class Deadlocks final : public Detector {
       cycle.emplace_back(holder, scheduler.task(holder).lock);
     }
     std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
-    if (open_.size() == kOpenCycles) return;
+    if (open_.size() == kOpenCycles) return note_too_many();
     open_.emplace_back(std::move(cycle), Instance{span.begin, 0, {span.owner}});
   }
 
@@ -81,13 +82,21 @@ class Deadlocks final : public Detector {
       const auto& [cycle, began] = open;
       if (std::ranges::count(cycle, std::pair(span.owner, span.subject)) == 0) return false;
       const Instance wait{began.begin, span.end - began.begin, began.place, span.cut};
-      if ((cycle.size() == 1 && is_expected(wait)) || deadlocks_.size() >= kCases) return true;
+      if (cycle.size() == 1 && is_expected(wait)) return true;
+      if (deadlocks_.size() == kCases && !deadlocks_.contains(cycle)) {
+        note_too_many();
+        return true;
+      }
       Deadlock& deadlock = deadlocks_[cycle];
       if (deadlock.count++ == 0 || span.cut || wait.duration > deadlock.wait.duration) {
         deadlock.wait = wait;
       }
       return true;
     });
+  }
+
+  void note_too_many() const {
+    profile.catalog.note(NoteKind::kTooManyWaits, "there are too many deadlocks to list each");
   }
 
   /// A task that asks for its own lock with a timeout holds up nobody else by that. A wait whose

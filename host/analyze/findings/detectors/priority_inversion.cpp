@@ -37,8 +37,7 @@ class Inversions final : public Detector {
   void on_lock_wait(const Span& span, bool begins) override {
     if (!begins) return end_wait(span);
     if (waits_.size() < kWaits) return waits_.push_back({contender(span.owner)});
-    profile.catalog.note(NoteKind::kTooManyWaits,
-                         "too many tasks waited for locks at once to look at each for inversions");
+    note_too_many();
   }
 
   void on_contention(Nanos length) override {
@@ -110,6 +109,11 @@ class Inversions final : public Detector {
     Instance wait;
   };
 
+  void note_too_many() const {
+    profile.catalog.note(NoteKind::kTooManyWaits,
+                         "too many tasks waited for locks to look at each for inversions");
+  }
+
   Contender contender(TaskId task) { return {task, scheduler.task(task).priority}; }
 
   static void add_delay(Wait& wait, const Delay& delay) {
@@ -130,9 +134,13 @@ class Inversions final : public Detector {
         std::ranges::find_if(waits_, [&](const Wait& w) { return w.waiter.task == span.owner; });
     if (wait == waits_.end()) return;
     for (const Delay& delay : wait->delays) {
-      if (share(delay.time, span.duration) < kLeastDelay || suspicions_.size() >= kCases) continue;
-      Suspicion& suspicion =
-          suspicions_[{span.owner, span.subject, delay.runner.task, delay.holder.priority}];
+      if (share(delay.time, span.duration) < kLeastDelay) continue;
+      const std::tuple key(span.owner, span.subject, delay.runner.task, delay.holder.priority);
+      if (suspicions_.size() == kCases && !suspicions_.contains(key)) {
+        note_too_many();
+        continue;
+      }
+      Suspicion& suspicion = suspicions_[key];
       if (++suspicion.count == 1 || delay.time > suspicion.worst.time) {
         suspicion = {suspicion.count,
                      wait->waiter,
