@@ -61,6 +61,7 @@ class TaskWalk {
   TICKTRAIL_OUTLINE const void* next() {
     const ticktrail_freertos_lists& lists = *ticktrail_freertos.lists;
     while (item_ == nullptr || (item_ = pointer_at(item_, lists.next_in_item)) == end_) {
+      if (lists_begun_ >= kWaitingLists) skip_empty_ready_lists(lists);
       if (lists_begun_ == kWaitingLists + lists.priorities) return nullptr;
       const size_t index = lists_begun_++;
       const void* const list =
@@ -74,6 +75,17 @@ class TaskWalk {
   TICKTRAIL_INLINE bool is_ready() const { return lists_begun_ > kWaitingLists; }
 
  private:
+  /// CMSIS-RTOS2 has 56, nearly all empty, and the tick walks them with interrupts masked.
+  TICKTRAIL_OUTLINE void skip_empty_ready_lists(const ticktrail_freertos_lists& lists) {
+    const size_t size = lists.list_size;
+    const size_t next_in_item = lists.next_in_item;
+    const size_t begun = lists_begun_ - kWaitingLists;
+    const char* end = member_at(lists.ready, begun * size + lists.end_in_list);
+    size_t left = lists.priorities - begun;
+    for (; left != 0 && pointer_at(end, next_in_item) == end; --left) end += size;
+    lists_begun_ = kWaitingLists + lists.priorities - left;
+  }
+
   static constexpr size_t kWaitingLists = sizeof(ticktrail_freertos_lists::waiting) / sizeof(void*);
   size_t lists_begun_ = 0;
   const void* item_ = nullptr;

@@ -154,6 +154,22 @@ TEST(Build, AZoneLeavesNoHelperOutsideTheRamSection) {
   }
 }
 
+// STM32CubeMX gives each task 128 words of stack, and builds at -O0.
+TEST(Build, HooksAddNothingToTheFrameOfAnUnoptimisedKernel) {
+  const Shell shell;
+  shell.write("kernel.c", R"(#include <ticktrail/hooks.h>
+    void call(void* queue);
+    void plain(void* queue) { call(queue); }
+    void hooked(void* queue) {
+      ticktrail_lock_wait(queue), ticktrail_lock_taken(queue), ticktrail_task_ready(queue);
+      ticktrail_sent(queue, 1), ticktrail_received(queue, 0);
+    })");
+  shell.output_of(R"(arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb -O0 -fstack-usage \
+      -I"$SOURCE"/recorder/include -c kernel.c)");
+  EXPECT_EQ(shell.output_of("awk '/:hooked\t/ { print $2 }' kernel.su"),
+            shell.output_of("awk '/:plain\t/ { print $2 }' kernel.su | grep ."));
+}
+
 TEST(Build, TheRecordPathCallsNothingOutsideTheRamSection) {
   const Shell shell;
   for (const char* flags : {"-mcpu=cortex-m0 -O0", "-mcpu=cortex-m4 -O0", "-mcpu=cortex-m4 -O2"}) {

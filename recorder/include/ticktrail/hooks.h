@@ -11,11 +11,11 @@
 #include "../../ports/cortex_m/interrupt.h"
 #elif defined(TICKTRAIL_DISPATCHED_INTERRUPTS)
 TICKTRAIL_EXTERN volatile uint32_t TICKTRAIL_DISPATCHED_INTERRUPTS[TICKTRAIL_CORES];
-TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) {
+TICKTRAIL_HOOK uint32_t ticktrail_active_interrupt(void) {
   return TICKTRAIL_DISPATCHED_INTERRUPTS[TICKTRAIL_THIS_CORE];
 }
 #else
-TICKTRAIL_HELPER uint32_t ticktrail_active_interrupt(void) { return 0; } /* Not known. */
+TICKTRAIL_HOOK uint32_t ticktrail_active_interrupt(void) { return 0; } /* Not known. */
 #endif
 
 TICKTRAIL_FUNCTIONS_BEGIN
@@ -28,31 +28,30 @@ TICKTRAIL_FUNCTION(void, ticktrail_named(const volatile void* object, const char
 TICKTRAIL_FUNCTION(void, ticktrail_deleted(const volatile void* object))
 TICKTRAIL_FUNCTIONS_END
 
-TICKTRAIL_HELPER void ticktrail_about(unsigned kind, uint32_t operand,
-                                      const volatile void* object) {
+TICKTRAIL_HOOK void ticktrail_about(unsigned kind, uint32_t operand, const volatile void* object) {
   TICKTRAIL_RECORD_WIDE1(TICKTRAIL_TAG(kind, 1) + operand, TICKTRAIL_ADDRESS(object));
 }
 
 /* A new task has not started. It waits to run from its first ticktrail_task_ready. */
-TICKTRAIL_HELPER void ticktrail_task_created(const volatile void* task, const char* name,
-                                             int32_t priority) {
+TICKTRAIL_HOOK void ticktrail_task_created(const volatile void* task, const char* name,
+                                           int32_t priority) {
   ticktrail_created(TICKTRAIL_TASK, task, name, priority);
 }
 
 /* Whatever runs now, a task or an interrupt, has woken `task`. */
-TICKTRAIL_HELPER void ticktrail_task_ready(const volatile void* task) {
+TICKTRAIL_HOOK void ticktrail_task_ready(const volatile void* task) {
   ticktrail_about(TICKTRAIL_RECORD_READY, 0, task);
 }
 
 /* An interrupt, which need not record its entry, or TICKTRAIL_TICK has woken `task`. */
-TICKTRAIL_HELPER void ticktrail_task_ready_by(const volatile void* task, uint32_t interrupt) {
+TICKTRAIL_HOOK void ticktrail_task_ready_by(const volatile void* task, uint32_t interrupt) {
   ticktrail_about(TICKTRAIL_RECORD_READY, interrupt, task);
 }
 
 /* `next` runs from now on, or nothing if it is NULL. `why` says why the task before it left, and
  * `object` what that one waits for, or NULL. */
-TICKTRAIL_HELPER void ticktrail_task_switched(const volatile void* next, enum ticktrail_wait why,
-                                              const volatile void* object) {
+TICKTRAIL_HOOK void ticktrail_task_switched(const volatile void* next, enum ticktrail_wait why,
+                                            const volatile void* object) {
 #if TICKTRAIL_ENABLED
   if (ticktrail_lacks_access()) return;
   ticktrail_tasks.running[TICKTRAIL_THIS_CORE] = ticktrail_handle(next);
@@ -65,16 +64,16 @@ TICKTRAIL_HELPER void ticktrail_task_switched(const volatile void* next, enum ti
   }
 }
 
-TICKTRAIL_HELPER void ticktrail_task_suspended(const volatile void* task) {
+TICKTRAIL_HOOK void ticktrail_task_suspended(const volatile void* task) {
   ticktrail_about(TICKTRAIL_RECORD_SUSPEND, 0, task);
 }
 
-TICKTRAIL_HELPER void ticktrail_task_priority(const volatile void* task, int32_t priority) {
+TICKTRAIL_HOOK void ticktrail_task_priority(const volatile void* task, int32_t priority) {
   ticktrail_record2(TICKTRAIL_TAG(TICKTRAIL_RECORD_PRIORITY, 2), ticktrail_handle(task),
                     TICKTRAIL_CAST(uint32_t, priority));
 }
 
-TICKTRAIL_HELPER void ticktrail_task_stack(const volatile void* task, uint32_t unused_bytes) {
+TICKTRAIL_HOOK void ticktrail_task_stack(const volatile void* task, uint32_t unused_bytes) {
 #if TICKTRAIL_ENABLED && TICKTRAIL_TRIGGERS
   if (ticktrail_lacks_access()) return;
   if (ticktrail_stack_hook) ticktrail_stack_hook(ticktrail_handle(task), unused_bytes);
@@ -83,8 +82,7 @@ TICKTRAIL_HELPER void ticktrail_task_stack(const volatile void* task, uint32_t u
 }
 
 /* For samples with stacks: what runs from now on has its stack from `start` up to `end`. */
-TICKTRAIL_HELPER void ticktrail_stack_switched(const volatile void* start,
-                                               const volatile void* end) {
+TICKTRAIL_HOOK void ticktrail_stack_switched(const volatile void* start, const volatile void* end) {
 #if TICKTRAIL_ENABLED && TICKTRAIL_SAMPLE_STACK_WORDS > 0
   struct ticktrail_stack* stack;
   if (ticktrail_lacks_access()) return;
@@ -99,48 +97,48 @@ TICKTRAIL_HELPER void ticktrail_stack_switched(const volatile void* start,
 }
 
 /* The running task has found the lock taken. Its wait ends with `taken` or `abandoned`. */
-TICKTRAIL_HELPER void ticktrail_lock_wait(const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_wait(const volatile void* lock) {
   ticktrail_about(TICKTRAIL_RECORD_LOCK, 0, lock);
 }
-TICKTRAIL_HELPER void ticktrail_lock_taken(const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_taken(const volatile void* lock) {
   ticktrail_about(TICKTRAIL_RECORD_LOCK, 1, lock);
 }
-TICKTRAIL_HELPER void ticktrail_lock_given(const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_given(const volatile void* lock) {
   ticktrail_about(TICKTRAIL_RECORD_LOCK, 2, lock);
 }
-TICKTRAIL_HELPER void ticktrail_lock_abandoned(const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_abandoned(const volatile void* lock) {
   ticktrail_about(TICKTRAIL_RECORD_LOCK, 3, lock);
 }
 
 /* For a queue, a semaphore and their like. `level` is what it holds afterwards, TICKTRAIL_NO_LEVEL
  * or TICKTRAIL_FAILED. A larger level is recorded as TICKTRAIL_NO_LEVEL. */
-TICKTRAIL_HELPER uint32_t ticktrail_level(size_t level) {
+TICKTRAIL_HOOK uint32_t ticktrail_level(size_t level) {
   return level > TICKTRAIL_FAILED ? TICKTRAIL_NO_LEVEL : TICKTRAIL_OPERAND_MASK & level;
 }
-TICKTRAIL_HELPER void ticktrail_sent(const volatile void* queue, size_t level) {
+TICKTRAIL_HOOK void ticktrail_sent(const volatile void* queue, size_t level) {
   ticktrail_about(TICKTRAIL_RECORD_SENT, ticktrail_level(level), queue);
 }
-TICKTRAIL_HELPER void ticktrail_received(const volatile void* queue, size_t level) {
+TICKTRAIL_HOOK void ticktrail_received(const volatile void* queue, size_t level) {
   ticktrail_about(TICKTRAIL_RECORD_RECEIVED, ticktrail_level(level), queue);
 }
 
 /* For notifications, event groups, timers and the rest of enum ticktrail_action. */
-TICKTRAIL_HELPER void ticktrail_acted(enum ticktrail_action action, const volatile void* object) {
+TICKTRAIL_HOOK void ticktrail_acted(enum ticktrail_action action, const volatile void* object) {
   ticktrail_about(TICKTRAIL_RECORD_ACTION, action, object);
 }
-TICKTRAIL_HELPER void ticktrail_acted_with(enum ticktrail_action action,
-                                           const volatile void* object, uint32_t value) {
+TICKTRAIL_HOOK void ticktrail_acted_with(enum ticktrail_action action, const volatile void* object,
+                                         uint32_t value) {
   TICKTRAIL_RECORD_WIDE2(TICKTRAIL_TAG(TICKTRAIL_RECORD_ACTION, 2) + action,
                          TICKTRAIL_ADDRESS(object), value);
 }
 
 /* `heap` is NULL for the main one. A NULL `block` is an allocation that failed. */
-TICKTRAIL_HELPER void ticktrail_allocated(const volatile void* heap, const volatile void* block,
-                                          size_t size) {
+TICKTRAIL_HOOK void ticktrail_allocated(const volatile void* heap, const volatile void* block,
+                                        size_t size) {
   TICKTRAIL_RECORD_WIDE3(TICKTRAIL_TAG(TICKTRAIL_RECORD_HEAP, 3), TICKTRAIL_ADDRESS(block),
                          TICKTRAIL_ADDRESS(heap), TICKTRAIL_CAST(uint32_t, size + 0ull));
 }
-TICKTRAIL_HELPER void ticktrail_freed(const volatile void* heap, const volatile void* block) {
+TICKTRAIL_HOOK void ticktrail_freed(const volatile void* heap, const volatile void* block) {
   TICKTRAIL_RECORD_WIDE2(TICKTRAIL_TAG(TICKTRAIL_RECORD_HEAP, 2), TICKTRAIL_ADDRESS(block),
                          TICKTRAIL_ADDRESS(heap));
 }
@@ -148,37 +146,36 @@ TICKTRAIL_HELPER void ticktrail_freed(const volatile void* heap, const volatile 
 /* A kernel may hand a lock, a message or memory to a task that waits for it, or end its wait. These
  * record that as the doing of `task`, though it does not run. Call them after ticktrail_task_ready.
  */
-TICKTRAIL_HELPER void ticktrail_about_for(const volatile void* task, unsigned kind,
-                                          uint32_t operand, const volatile void* object) {
+TICKTRAIL_HOOK void ticktrail_about_for(const volatile void* task, unsigned kind, uint32_t operand,
+                                        const volatile void* object) {
   ticktrail_record2(TICKTRAIL_TAG(kind, 2) + operand, ticktrail_handle(object),
                     ticktrail_handle(task));
 }
-TICKTRAIL_HELPER void ticktrail_lock_taken_for(const volatile void* task,
-                                               const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_taken_for(const volatile void* task, const volatile void* lock) {
   ticktrail_about_for(task, TICKTRAIL_RECORD_LOCK, 1, lock);
 }
-TICKTRAIL_HELPER void ticktrail_lock_abandoned_for(const volatile void* task,
-                                                   const volatile void* lock) {
+TICKTRAIL_HOOK void ticktrail_lock_abandoned_for(const volatile void* task,
+                                                 const volatile void* lock) {
   ticktrail_about_for(task, TICKTRAIL_RECORD_LOCK, 3, lock);
 }
-TICKTRAIL_HELPER void ticktrail_sent_for(const volatile void* task, const volatile void* queue,
-                                         size_t level) {
+TICKTRAIL_HOOK void ticktrail_sent_for(const volatile void* task, const volatile void* queue,
+                                       size_t level) {
   ticktrail_about_for(task, TICKTRAIL_RECORD_SENT, ticktrail_level(level), queue);
 }
-TICKTRAIL_HELPER void ticktrail_received_for(const volatile void* task, const volatile void* queue,
-                                             size_t level) {
+TICKTRAIL_HOOK void ticktrail_received_for(const volatile void* task, const volatile void* queue,
+                                           size_t level) {
   ticktrail_about_for(task, TICKTRAIL_RECORD_RECEIVED, ticktrail_level(level), queue);
 }
-TICKTRAIL_HELPER void ticktrail_acted_for(const volatile void* task, enum ticktrail_action action,
-                                          const volatile void* object, uint32_t value) {
+TICKTRAIL_HOOK void ticktrail_acted_for(const volatile void* task, enum ticktrail_action action,
+                                        const volatile void* object, uint32_t value) {
   uint32_t words[3];
   words[0] = ticktrail_handle(object);
   words[1] = value;
   words[2] = ticktrail_handle(task);
   ticktrail_record(TICKTRAIL_TAG(TICKTRAIL_RECORD_ACTION, 3) + action, words);
 }
-TICKTRAIL_HELPER void ticktrail_allocated_for(const volatile void* task, const volatile void* heap,
-                                              const volatile void* block, uint32_t size) {
+TICKTRAIL_HOOK void ticktrail_allocated_for(const volatile void* task, const volatile void* heap,
+                                            const volatile void* block, uint32_t size) {
   uint32_t words[4];
   words[0] = ticktrail_handle(block);
   words[1] = ticktrail_handle(heap);
@@ -189,26 +186,26 @@ TICKTRAIL_HELPER void ticktrail_allocated_for(const volatile void* task, const v
 
 /* The commonest case in one record: a send to an empty queue or semaphore, the waking of `task`,
  * and its receive. `interrupt` is as for ticktrail_task_ready_by, or 0. */
-TICKTRAIL_HELPER void ticktrail_handed_over(const volatile void* task, const volatile void* queue,
-                                            uint32_t interrupt) {
+TICKTRAIL_HOOK void ticktrail_handed_over(const volatile void* task, const volatile void* queue,
+                                          uint32_t interrupt) {
   ticktrail_record2(TICKTRAIL_TAG(TICKTRAIL_RECORD_READY, 2) + interrupt, ticktrail_handle(task),
                     ticktrail_handle(queue));
 }
 
 /* For a dispatcher that knows an interrupt's number better than the core does. */
-TICKTRAIL_HELPER void ticktrail_irq_entered(uint32_t number) {
+TICKTRAIL_HOOK void ticktrail_irq_entered(uint32_t number) {
   if (TICKTRAIL_IRQ_FILTER(number)) {
     ticktrail_record0(TICKTRAIL_TAG(TICKTRAIL_RECORD_IRQ, 0) | (number & TICKTRAIL_OPERAND_MASK));
   }
 }
-TICKTRAIL_HELPER void ticktrail_irq_left(uint32_t number) {
+TICKTRAIL_HOOK void ticktrail_irq_left(uint32_t number) {
   if (TICKTRAIL_IRQ_FILTER(number)) {
     ticktrail_record0(TICKTRAIL_TAG(TICKTRAIL_RECORD_IRQ + 1, 0) |
                       (number & TICKTRAIL_OPERAND_MASK));
   }
 }
 /* Names an interrupt that the ELF's vector table does not. */
-TICKTRAIL_HELPER void ticktrail_irq_named(uint32_t number, const char* name) {
+TICKTRAIL_HOOK void ticktrail_irq_named(uint32_t number, const char* name) {
   ticktrail_created(TICKTRAIL_INTERRUPT, (const void*)(uintptr_t)(number + 1), name, 0);
 }
 

@@ -35,7 +35,7 @@ TICKTRAIL_API void ticktrail_freertos_notification(enum ticktrail_action action,
   TICKTRAIL_FREERTOS_NOTIFY_FROM_ISR(true, __VA_ARGS__ + 0)
 
 /* A task that waits for a notification may be waiting for a stream buffer. */
-TICKTRAIL_HELPER void ticktrail_freertos_will_wait_for_notification(const void* task) {
+TICKTRAIL_HOOK void ticktrail_freertos_will_wait_for_notification(const void* task) {
   struct ticktrail_freertos_stream* const stream = &ticktrail_freertos.streams[TICKTRAIL_THIS_CORE];
   if (stream->task == ticktrail_handle(task)) {
     ticktrail_freertos_will_wait(true, stream->buffer);

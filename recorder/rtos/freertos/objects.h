@@ -35,7 +35,7 @@
 #if TICKTRAIL_FREERTOS_STREAM_BUFFERS
 /* Another task may overwrite this before the wait begins. The wait is then shown as one for a
  * notification, which it also is. The last line catches a task that came between the stores. */
-TICKTRAIL_HELPER void ticktrail_freertos_will_wait_for_stream(const void* buffer) {
+TICKTRAIL_HOOK void ticktrail_freertos_will_wait_for_stream(const void* buffer) {
   const uint32_t core = TICKTRAIL_THIS_CORE;
   struct ticktrail_freertos_stream* const stream = &ticktrail_freertos.streams[core];
   stream->task = 0;

@@ -45,14 +45,13 @@ TICKTRAIL_API void ticktrail_freertos_registered(const void* queue, const char* 
  * back, 1 for the front, 2 to overwrite a queue of one. */
 
 /* Zero if the operation needs only its record, and the new count fits in the record's tag. */
-TICKTRAIL_HELPER size_t ticktrail_freertos_is_special(size_t before) {
+TICKTRAIL_HOOK size_t ticktrail_freertos_is_special(size_t before) {
   return ticktrail_freertos_special_queue.any | before / 0x100000u;
 }
 
 TICKTRAIL_API void ticktrail_freertos_special_send(const void* queue, size_t before,
                                                    uintptr_t position);
-TICKTRAIL_HELPER void ticktrail_freertos_sent(const void* queue, size_t before,
-                                              uintptr_t position) {
+TICKTRAIL_HOOK void ticktrail_freertos_sent(const void* queue, size_t before, uintptr_t position) {
   if (!TICKTRAIL_FREERTOS_QUEUES) return;
   if (TICKTRAIL_LIKELY((ticktrail_freertos_is_special(before) | position) == 0)) {
     ticktrail_about(TICKTRAIL_RECORD_SENT, (before + 1) & 0xFFFFFFFFu, queue);
@@ -62,7 +61,7 @@ TICKTRAIL_HELPER void ticktrail_freertos_sent(const void* queue, size_t before,
 }
 
 TICKTRAIL_API void ticktrail_freertos_special_receive(const void* queue, size_t before);
-TICKTRAIL_HELPER void ticktrail_freertos_received(const void* queue, size_t before) {
+TICKTRAIL_HOOK void ticktrail_freertos_received(const void* queue, size_t before) {
   if (!TICKTRAIL_FREERTOS_QUEUES) {
     ticktrail_freertos_polled(queue);
   } else if (TICKTRAIL_LIKELY(ticktrail_freertos_is_special(before) == 0)) {

@@ -94,7 +94,7 @@ TICKTRAIL_API void ticktrail_freertos_switch_families(uint32_t on);
 
 /* Notes a wait for the switch to record. An object whose family is compiled out has no name, so the
  * wait then leaves it out. */
-TICKTRAIL_HELPER void ticktrail_freertos_will_wait(bool compiled_in, const volatile void* object) {
+TICKTRAIL_HOOK void ticktrail_freertos_will_wait(bool compiled_in, const volatile void* object) {
   TICKTRAIL_FREERTOS_WAIT = compiled_in ? ticktrail_handle(object) : TICKTRAIL_BLOCKED + 0u;
 }
 

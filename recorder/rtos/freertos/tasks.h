@@ -90,13 +90,13 @@ TICKTRAIL_API void ticktrail_freertos_suspended(const void* task);
   } while (0)
 
 /* The kernel may pick the same task again. */
-TICKTRAIL_HELPER void ticktrail_freertos_preempted(const void* next) {
+TICKTRAIL_HOOK void ticktrail_freertos_preempted(const void* next) {
   if (ticktrail_handle(next) == ticktrail_tasks.running[TICKTRAIL_THIS_CORE]) return;
   ticktrail_task_switched(next, TICKTRAIL_PREEMPTED, NULL); /* NOLINT: this is C. */
 }
 
 /* The task that leaves waits for the object with this handle. */
-TICKTRAIL_HELPER void ticktrail_freertos_blocked(const void* next, uint32_t object) {
+TICKTRAIL_HOOK void ticktrail_freertos_blocked(const void* next, uint32_t object) {
   TICKTRAIL_FREERTOS_WAIT = TICKTRAIL_PREEMPTED;
   ticktrail_tasks.running[TICKTRAIL_THIS_CORE] = ticktrail_handle(next);
   ticktrail_record2(TICKTRAIL_TAG(TICKTRAIL_RECORD_SWITCH, 2) + TICKTRAIL_BLOCKED,
@@ -109,7 +109,7 @@ TICKTRAIL_API void ticktrail_freertos_switched(const void* next, uint32_t why);
 /* Wake-ups. The ready hook fires whenever a task is put in a ready list, for whatever reason. */
 
 /* While a task has noted a wait and not yet left, the hook may be about that wait. */
-TICKTRAIL_HELPER bool ticktrail_freertos_is_plain_wake(void) {
+TICKTRAIL_HOOK bool ticktrail_freertos_is_plain_wake(void) {
   uint32_t special = ticktrail_freertos.special_ready.any;
   int core;
   for (core = 0; core < TICKTRAIL_CORES; ++core) special |= ticktrail_freertos.waits[core];

@@ -47,13 +47,13 @@ TICKTRAIL_API const void* ticktrail_freertos_next_stack(void);
 
 #if TICKTRAIL_FREERTOS_TICK_INTERRUPT
 /* The ports fire the entry only for the tick, but the exit in every portYIELD_FROM_ISR too. */
-TICKTRAIL_HELPER void ticktrail_freertos_isr_enter(void) {
+TICKTRAIL_HOOK void ticktrail_freertos_isr_enter(void) {
   bool* const in_tick = &ticktrail_freertos.in_tick[TICKTRAIL_THIS_CORE];
   if (*in_tick || !TICKTRAIL_FREERTOS_ON(TICK_INTERRUPT)) return;
   *in_tick = true;
   ticktrail_irq_enter();
 }
-TICKTRAIL_HELPER void ticktrail_freertos_isr_exit(void) {
+TICKTRAIL_HOOK void ticktrail_freertos_isr_exit(void) {
   bool* const in_tick = &ticktrail_freertos.in_tick[TICKTRAIL_THIS_CORE];
   if (!*in_tick) return;
   *in_tick = false;

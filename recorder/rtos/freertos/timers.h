@@ -15,7 +15,7 @@ TICKTRAIL_API void ticktrail_freertos_timer_starting(const void* timer, bool exp
 TICKTRAIL_API void ticktrail_freertos_timer_queue_polled(void);
 
 /* For the receive hooks of queue.c. */
-TICKTRAIL_HELPER void ticktrail_freertos_polled(const void* queue) {
+TICKTRAIL_HOOK void ticktrail_freertos_polled(const void* queue) {
   if (TICKTRAIL_FREERTOS_TIMERS && queue == ticktrail_freertos.timer_queue) {
     ticktrail_freertos_timer_queue_polled();
   }
