@@ -29,11 +29,13 @@ std::size_t count_frame_starts(std::string_view bytes) {
   return count;
 }
 
-/// A note's first sentence is the finding, and the rest is advice.
-Verdict from(const Note& note) {
+/// A note's first sentence is the finding. The advice is the rest, or else that of its kind.
+Verdict from(const Note& note, NoteKind kind) {
   const std::pair<std::string, std::string> parts =
       absl::StrSplit(note.text, absl::MaxSplits(". ", 1));
-  return {false, parts.first, parts.second};
+  std::string_view advice = type_of(kind).advice;
+  advice.remove_suffix(1);  // A verdict has no full stop.
+  return {false, parts.first, parts.second.empty() ? std::string(advice) : parts.second};
 }
 
 }  // namespace
@@ -46,7 +48,7 @@ Verdict blame_readers(const std::vector<std::string>& other_readers) {
 Verdict explain_silence(Session& session, bool through_probe,
                         const std::vector<std::string>& other_readers) {
   if (const Note* altered = session.catalog().find_note(NoteKind::kBytesAltered)) {
-    return from(*altered);
+    return from(*altered, NoteKind::kBytesAltered);
   }
   const std::string_view sample = session.sample();
   if (!other_readers.empty()) {
@@ -119,7 +121,8 @@ void Doctor::observe(const Batch& batch, const Catalog& catalog) {
 }
 
 std::vector<Verdict> Doctor::judge(const Catalog& catalog, const LinkEvidence& link) const {
-  if (const Note* altered = catalog.find_note(NoteKind::kBytesAltered)) return {from(*altered)};
+  if (const Note* altered = catalog.find_note(NoteKind::kBytesAltered))
+    return {from(*altered, NoteKind::kBytesAltered)};
   if (events_ == 0) {
     return {{false, "the recorder runs, but it has recorded no events",
              "Add a TRAIL_ZONE or a TRAIL_MARK to code that runs after ticktrail_start"}};
@@ -136,7 +139,7 @@ std::vector<Verdict> Doctor::judge(const Catalog& catalog, const LinkEvidence& l
   for (const NoteKind kind :
        {NoteKind::kUnnamedSites, NoteKind::kUnnamedFunctions, NoteKind::kWrongBuild,
         NoteKind::kNamesLost, NoteKind::kClockStopped, NoteKind::kSourceBroke}) {
-    if (const Note* note = catalog.find_note(kind)) verdicts.push_back(from(*note));
+    if (const Note* note = catalog.find_note(kind)) verdicts.push_back(from(*note, kind));
   }
   return verdicts;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/vocabulary.h"
+
 namespace ticktrail {
 namespace {
 
@@ -46,7 +48,7 @@ void SenderWatch::switch_task(const Event& event, const Catalog& catalog) {
     if (core.runs_sender) sender_is_asleep_ = event.flavor_as<TaskState>() != TaskState::kPreempted;
   }
   core.is_idle = next == nullptr || next->idle;
-  core.runs_sender = next != nullptr && next->name == "ticktrail";
+  core.runs_sender = next != nullptr && next->name == kSenderName;
   if (!core.runs_sender) return;
   sender_ = event.subject;
   sender_is_asleep_ = false;

@@ -33,6 +33,8 @@ inline constexpr std::string_view kUnknownCallers = "(unknown callers)";
 
 /// The name of a span, a function or an event that its source does not name.
 inline constexpr std::string_view kUnknownName = "(unknown)";
+/// The task of the kernels' hooks that sends the trace.
+inline constexpr std::string_view kSenderName = "ticktrail";
 
 /// The table of the catalog that an event's subject is a row of.
 enum class Subject : std::uint8_t { kNothing, kSite, kTask, kObject };

@@ -254,6 +254,38 @@ TEST(Findings, AHolderThatHasInheritedIsNotInverted) {
   EXPECT_THAT(contention(false, true), IsEmpty());
 }
 
+TEST(Findings, AWaitForOnesOwnLockThatEndsInAGapIsNoDeadlock) {
+  const auto findings = [](const char* next) {
+    return findings_of([&](Script& script) {
+      script.run("a").lock(kLockTake, "bus").lock(kLockWait, "bus").run("b", kBlocked);
+      script.at(kMs).begin("work").at(9 * kMs).gap(3).run(next).at(20 * kMs).begin("work");
+    });
+  };
+  EXPECT_THAT(findings("a"), ElementsAre(StartsWith("gap")));
+  EXPECT_THAT(findings("b"), ElementsAre(StartsWith("deadlock"), StartsWith("gap")));
+}
+
+TEST(Findings, AGapBlamesABusyTaskOnlyIfItKeptTheSenderWaiting) {
+  const auto findings = [](TaskState sender) {
+    return findings_of([&](Script& script) {
+      script.catalog.task(script.task("idle")).idle = true;
+      script.run("idle").at(kMs).run("ticktrail").at(2 * kMs).run("display", sender);
+      script.at(8 * kMs).begin("draw").at(9 * kMs).gap(3).run("idle");
+    });
+  };
+  EXPECT_THAT(findings(TaskState::kPreempted), only("gap", "the task ticktrail a higher priority"));
+  EXPECT_THAT(findings(kBlocked), ElementsAre(testing::EndsWith("or a faster link.")));
+}
+
+TEST(Findings, AGapInSysTickNamesWhoHadTheCore) {
+  EXPECT_THAT(findings_of([](Script& script) {
+                script.catalog.clock = "SysTick";
+                script.run("display").begin("frame").at(kMs).begin("draw").at(2 * kMs);
+                script.add(kGap, kNone, flavor_of(GapCause::kClockStopped), 0).run("display");
+              }),
+              only("gap@1000", "while display (in draw) had the core"));
+}
+
 TEST(Findings, AskingForOnesOwnLockIsADeadlockOnlyWithNoTimeout) {
   const auto retaking = [](int timeouts, Nanos last_wait) {
     return findings_of([&](Script& script) {

@@ -150,6 +150,17 @@ TEST_F(Latency, AWakeUpThatIsPutOffStillCountsFromTheInterrupt) {
   EXPECT_THAT(chain["text"].get<std::string>(), HasSubstr("until woken by logger"));
 }
 
+TEST_F(Latency, AHandlerThatIsNotTracedStartsItsOwnChain) {
+  Script script;
+  const ObjectId queue = Pipeline::queue(script, "rx");
+  Pipeline::wait(script.run("net"), "rx", "logger");
+  script.at(12).add(kSend, queue, 0, 1);
+  script.add(kReady, script.task("net"), 0, script.catalog.intern_site("uart"));
+  script.at(20).run("net").add(kReceive, queue, 0, 0).at(50);
+  Pipeline::wait(script, "rx", "logger");
+  EXPECT_EQ(explain(script, "--chain uart,net")["duration_ns"], 38);
+}
+
 TEST_F(Latency, ASemaphoreThatServesAsALockDoesNotEndAResponse) {
   const auto response = [&](bool is_lock) {
     Script script;

@@ -22,10 +22,13 @@ constexpr auto kKernelInterrupts =
     std::to_array<std::string_view>({"local_timer", "arch_timer", "riscv-timer", "reschedule",
                                      "call_function", "call_function_single", "irq_work", "IPI"});
 
+// ThreadX wakes it on those ticks at which any sleep or timer ends, so it has no period of its own.
+constexpr std::string_view kThreadXTimers = "System Timer Thread";
+
 bool names_a_housekeeper(std::string_view name) {
-  return name == "ticktrail" || std::ranges::any_of(kHousekeepers, [&](std::string_view start) {
-           return name.starts_with(start);
-         });
+  return name == kSenderName || name == kThreadXTimers ||
+         std::ranges::any_of(kHousekeepers,
+                             [&](std::string_view start) { return name.starts_with(start); });
 }
 
 }  // namespace

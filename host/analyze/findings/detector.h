@@ -54,7 +54,7 @@ class Detector {
   const std::vector<Hook> hooks;
 
  protected:
-  /// Whether nobody relies on its timing: an idle task, one of Linux's own, or the tracer.
+  /// Whether nobody relies on its timing: an idle task, one of the kernel's own, or the tracer.
   bool is_housekeeping(TaskId task) const;
   /// The same, for the interrupts that Linux uses for itself.
   bool is_housekeeping_interrupt(NameId name) const;

@@ -165,6 +165,12 @@ void ChainTracker::receive(TaskRecord& task, ObjectId queue, const Message* mess
   if (queue != task.source && !polls) return;
   if (std::exchange(task.awaits_message, false)) {
     if (woke_it || sender == nullptr || kind == ObjectKind::kEventGroup) return;
+    // A handler that is not traced sends in the name of the task that it interrupts.
+    const Route& woken = task.woken.route;
+    if (woken.size > 1 && woken.storage[woken.size - 2].is_handler && !sender->is_handler &&
+        message->sent_at <= task.woken_at) {
+      return;
+    }
     // The waker was not the sender. While its scheduler is suspended, a kernel puts off wake-ups.
     task.woken.route.size = 0;
   } else if (!polls) {

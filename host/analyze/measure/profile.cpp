@@ -234,9 +234,9 @@ void Profile::count_gap(const Gap& gap) {
 
 void Profile::on_gap(const Gap& gap) {
   if (gap.cause != GapCause::kBetweenSnapshots) count_gap(gap);
-  for (const Span& span : std::exchange(just_cut_, {})) {
-    if (span.end == gap.begin) keep_unfinished(span);
-  }
+  cut_by_gap = std::exchange(just_cut_, {});
+  std::erase_if(cut_by_gap, [&](const Span& span) { return span.end != gap.begin; });
+  for (const Span& span : cut_by_gap) keep_unfinished(span);
   heaps.on_gap(gap);
   triggers.on_gap(gap);
   chain_tracker_.on_gap();

@@ -241,6 +241,8 @@ class Profile final : public Observer, private ChainTracker::Listener {
   std::uint64_t log_lines = 0;
   /// The end of the last gap, or 0.
   Nanos whole_since = 0;
+  /// The spans that the latest gap cut, innermost first.
+  std::vector<Span> cut_by_gap;
 
  private:
   NameId name_of(SiteId site) const { return catalog.sites()[site].name; }

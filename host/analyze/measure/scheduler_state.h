@@ -21,10 +21,14 @@ class SchedulerState {
     /// If that lock is a semaphore, since when. The timeline has no span for such a wait.
     Nanos semaphore_since = kUnstated;
     std::int64_t priority = kUnstated;
+    /// When its state last became unknown, at a gap or the end, and what it was until then.
+    Nanos cut_at = kUnstated;
+    TaskState cut_state = TaskState::kUnknown;
   };
   struct CoreView {
     std::uint32_t id = 0;
     TaskId task = kNone;
+    TaskId cut_task = kNone;  ///< It had the core when that last became unknown.
     bool known = false;
     bool idle = false;
     std::uint32_t handlers = 0;  ///< Interrupts in progress.
@@ -50,6 +54,7 @@ class SchedulerState {
     CoreView& core = cores_[change.core];
     if (core.idle || !core.known) core.busy_since = change.time;
     core.idled = core.idle_time(change.time);
+    if (!change.known) core.cut_task = core.task;
     core.task = change.next;
     core.known = change.known;
     core.idle = change.known && is_idle(change.next);
@@ -61,7 +66,11 @@ class SchedulerState {
     task.state = change.to;
     task.awaited = change.object;
     if (change.to == TaskState::kRunning) task.core = change.actor.core;
-    if (change.to == TaskState::kUnknown) ++epoch_;
+    if (change.to == TaskState::kUnknown) {
+      ++epoch_;
+      task.cut_at = change.time;
+      task.cut_state = change.from;
+    }
     if (task.semaphore_since != kUnstated || change.object != kNone) follow_semaphore(task, change);
   }
   /// For a send or a receive. A semaphore serves as a lock if the task that took it gives it.

@@ -27,6 +27,9 @@ class Deadlocks final : public Detector {
   Findings conclude(const Words& words) const override {
     Findings findings;
     for (const auto& [cycle, deadlock] : deadlocks_) {
+      // A gap hid the end of its wait for its own lock, but it went on, so that was a timeout.
+      if (cycle.size() == 1 && scheduler.task(cycle[0].first).cut_at > deadlock.wait.end())
+        continue;
       Finding finding{.count = deadlock.count,
                       .time = deadlock.wait.begin,
                       .harm = static_cast<double>(deadlock.wait.duration),

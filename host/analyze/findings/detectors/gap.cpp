@@ -1,6 +1,7 @@
 // The trace lacks events.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -28,21 +29,19 @@ class Gaps final : public Detector {
  public:
   explicit Gaps(const Observations& observations) : Detector(observations, {Hook::kGap}) {}
 
-  // Firmware often sends its trace when it has nothing else to do, so what kept the core busy up to
-  // the loss is its likely cause. On several cores, another could have sent it.
   void on_gap(const Gap& gap) override {
-    if (gap.cause != GapCause::kDropped || profile.catalog.cores().size() != 1) return;
-    const SchedulerState::CoreView& core = scheduler.core(0);
-    const Nanos busy = gap.begin - core.busy_since;
-    if (core.idled > 0 && core.since == gap.begin && busy > (busiest_ ? busiest_->duration : 0)) {
-      busiest_ = {core.busy_since, busy, {.core = 0}};
-    }
+    if (profile.catalog.cores().size() != 1) return;
+    if (gap.cause == GapCause::kDropped) look_for_busy_core(gap);
+    if (gap.cause == GapCause::kClockStopped) look_for_masking(gap);
   }
 
   Findings conclude(const Words& words) const override {
     Findings findings;
     for (const GapStats& gaps : profile.gaps) {
       const auto cause = static_cast<GapCause>(gaps.id);
+      if (cause == GapCause::kClockStopped && masking_ && profile.catalog.clock == "SysTick") {
+        findings.push_back(describe(gaps, *masking_, words));
+      }
       if (!is_loss(cause)) continue;
       const std::string lost = gaps.lost_events == 0 ? "an unknown number of events"
                                                      : counted(gaps.lost_events, "event");
@@ -56,11 +55,13 @@ class Gaps final : public Detector {
       if (cause == GapCause::kDropped && busiest_) {
         finding.instance = busiest_;
         finding.time = busiest_->end();
-        finding.tell_cause = [busy = words.duration(busiest_->duration)](const Explanation& why) {
-          return fmt::format(
-              "Up to this one the core had not been idle for {}. {} If the trace "
-              "is sent when idle, send it from a more urgent task.",
-              busy, why.main_cause());
+        const char* const advice =
+            sender_ != kNone ? "Give the task ticktrail a higher priority."
+                             : "If the trace is sent when idle, send it from a more urgent task.";
+        finding.tell_cause = [busy = words.duration(busiest_->duration),
+                              advice](const Explanation& why) {
+          return fmt::format("Up to this one the core had not been idle for {}. {} {}", busy,
+                             why.main_cause(), advice);
         };
       }
       findings.push_back(std::move(finding));
@@ -69,7 +70,58 @@ class Gaps final : public Detector {
   }
 
  private:
+  /// Where the core was when a gap in the clock began.
+  struct Masking {
+    Gap gap;
+    TaskId task = kNone;
+    SiteId zone = kNone;
+  };
+
+  // Firmware often sends its trace when it has nothing else to do, so what kept the core busy up to
+  // the loss is its likely cause. That is not so if its sender was running, or waiting for the
+  // link.
+  void look_for_busy_core(const Gap& gap) {
+    for (; tasks_searched_ < profile.catalog.tasks().size(); ++tasks_searched_) {
+      if (profile.catalog.tasks()[tasks_searched_].name == kSenderName) sender_ = tasks_searched_;
+    }
+    if (sender_ != kNone && !waits_to_run(scheduler.task(sender_).cut_state)) return;
+    const SchedulerState::CoreView& core = scheduler.core(0);
+    const Nanos busy = gap.begin - core.busy_since;
+    if (core.idled > 0 && core.since == gap.begin && busy > (busiest_ ? busiest_->duration : 0)) {
+      busiest_ = {core.busy_since, busy, {.core = 0}};
+    }
+  }
+
+  void look_for_masking(const Gap& gap) {
+    const TaskId task = scheduler.core(0).cut_task;
+    if (scheduler.is_idle(task)) return;
+    if (masking_ && gap.end - gap.begin <= masking_->gap.end - masking_->gap.begin) return;
+    const auto zone = std::ranges::find_if(profile.cut_by_gap, [&](const Span& span) {
+      return is_zone(span.kind) && span.actor.task == task;
+    });
+    masking_ = {gap, task, zone != profile.cut_by_gap.end() ? zone->subject : kNone};
+  }
+
+  Finding describe(const GapStats& gaps, const Masking& masking, const Words& words) const {
+    std::string place = words.distinct_task(masking.task);
+    if (masking.zone != kNone)
+      place += fmt::format(" (in {})", profile.catalog.site_name(masking.zone));
+    return {.subject = std::string(name_of(GapCause::kClockStopped)),
+            .count = gaps.lengths.count(),
+            .time = masking.gap.begin,
+            .harm = static_cast<double>(gaps.lengths.total()),
+            .text = fmt::format(
+                "SysTick's handler did not run on time while {} had the core, most likely "
+                "as interrupts were masked. Only a timer of the chip can tell for how long.{}",
+                place, recurrence(gaps.lengths.count())),
+            .by = words.task(masking.task),
+            .tasks = {masking.task}};
+  }
+
   std::optional<Instance> busiest_;
+  std::optional<Masking> masking_;
+  TaskId sender_ = kNone;
+  TaskId tasks_searched_ = 0;
 };
 
 }  // namespace

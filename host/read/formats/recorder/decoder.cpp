@@ -274,9 +274,7 @@ bool Decoder::take_key(const Frame& frame, Batch& batch) {
   if (std::exchange(expects_frozen_ring_, false) || begins_snapshot)
     sequencer_->begin_snapshot(++snapshots_begun_, batch);
   if (key.names_lost > key_.names_lost) {
-    catalog_.note(NoteKind::kNamesLost,
-                  "names of tasks or objects did not fit; raise TICKTRAIL_NAME_BYTES, or start the "
-                  "recorder before creating them",
+    catalog_.note(NoteKind::kNamesLost, "names of tasks or objects did not fit",
                   key.names_lost - key_.names_lost);
   }
   if ((clock & wire::kUnprivilegedCodeRan) != 0 && !std::exchange(noted_unprivileged_, true)) {
