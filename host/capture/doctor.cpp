@@ -107,7 +107,7 @@ void Doctor::observe(const Batch& batch, const Catalog& catalog) {
       if (event.value > 0 && cause != GapCause::kDamaged) {
         (cause == GapCause::kRefused ? refused_ : dropped_) += event.value;
       } else if (cause == GapCause::kDropped || cause == GapCause::kOverwritten) {
-        ++uncounted_gaps_;
+        has_uncounted_gap_ = true;
       }
     }
     if (!is_counted(event)) continue;
@@ -167,10 +167,8 @@ Verdict Doctor::judge_clock(const Catalog& catalog, const LinkEvidence& link) co
 
 Verdict Doctor::judge_loss(const Catalog& catalog, const LinkEvidence& link) const {
   if (dropped_ == 0 && refused_ == 0) {
-    if (uncounted_gaps_ == 0) return {true, "no event was dropped"};
-    return {false,
-            fmt::format("events were dropped in {}, and the trace does not say how many",
-                        counted(uncounted_gaps_, "place")),
+    if (!has_uncounted_gap_) return {true, "no event was dropped"};
+    return {false, "events were dropped, and the trace does not say how many",
             "Record less, or give the tracer a larger buffer"};
   }
   if (dropped_ == 0) {

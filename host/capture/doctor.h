@@ -42,8 +42,7 @@ class Doctor {
   std::uint64_t events_ = 0;
   std::uint64_t dropped_ = 0;
   std::uint64_t refused_ = 0;
-  /// Those that do not say how many events they hide.
-  std::uint64_t uncounted_gaps_ = 0;
+  bool has_uncounted_gap_ = false;
   std::optional<Nanos> first_;
   Nanos last_ = 0;
   /// By NameId.

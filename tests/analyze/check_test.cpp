@@ -37,7 +37,7 @@ TEST_F(Commands, DoctorTellsOfDroppedEventsThatWereNotCounted) {
   save(script, shell.path("own.trail"));
   const Outcome outcome = shell.run("ticktrail doctor own.trail");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, HasSubstr("events were dropped in 1 place"));
+  EXPECT_THAT(outcome.out, HasSubstr("does not say how many"));
 }
 
 TEST_F(Commands, EachKindOfBudgetPassesAtItsLimitAndFailsBeyond) {

@@ -139,16 +139,16 @@ class TimeCharts {
       };
       // A band over each bin's values, which holds the last until the next or until a gap.
       std::string path;
-      std::optional<double> held;
+      History::Range held;
       for (std::size_t bin = 0; bin < bins_; ++bin) {
         const History::Range& range = curve->ranges[bin];
         const auto has_gap = [&](const Series& missing) { return missing.time[bin] > 0; };
-        if (std::any_of(history_.missing.begin(), history_.missing.end(), has_gap)) held.reset();
-        if (range.empty() && !held) continue;
-        const double top = y(std::max(range.high, held.value_or(range.high))) - 2;
-        const double bottom = y(std::min(range.low, held.value_or(range.low))) + 2;
+        if (std::any_of(history_.missing.begin(), history_.missing.end(), has_gap)) held = {};
+        if (range.empty() && held.empty()) continue;
+        const double top = y(std::max(range.high, held.high)) - 2;
+        const double bottom = y(std::min(range.low, held.low)) + 2;
         path += fmt::format("M{} {:.0f}h1V{:.0f}h-1z", bin, top, bottom);
-        if (!range.empty()) held = range.last;
+        if (!range.empty()) held = {range.last, range.last};
       }
       rows += track(profile_.catalog.name(curve->id), fmt::format("{:.6g} to {:.6g}", low, high),
                     svg(fmt::format(R"(<path class="curve" d="{}"/>)", path)));
