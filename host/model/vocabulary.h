@@ -17,6 +17,8 @@ inline constexpr std::string_view kToFrontArgument = "to_front";
 /// On a gap, this argument is its length in nanoseconds, if it began later than its core's last
 /// event.
 inline constexpr std::string_view kLengthArgument = "length_ns";
+/// On a gap, this argument says that time is in doubt because SysTick's interrupt was kept waiting.
+inline constexpr std::string_view kTickWaitedArgument = "tick_waited";
 
 /// On a trigger, this argument is the time since ticktrail_start, in nanoseconds.
 inline constexpr std::string_view kUptimeArgument = "uptime_ns";

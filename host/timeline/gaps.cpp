@@ -20,8 +20,12 @@ void Timeline::apply_gap(const Event& event, Details details) {
   if (const Nanos length = details.integer(kLengthArgument); length >= 0) {
     begin = std::max(begin, event.time - length);
   }
-  const Gap gap{begin, event.time, core, event.flavor_as<GapCause>(),
-                static_cast<std::uint64_t>(std::max<std::int64_t>(event.value, 0))};
+  const Gap gap{begin,
+                event.time,
+                core,
+                event.flavor_as<GapCause>(),
+                static_cast<std::uint64_t>(std::max<std::int64_t>(event.value, 0)),
+                details.has(kTickWaitedArgument)};
   forget(core, std::nullopt, begin);
   timers_.forget_all();
   const bool is_between = gap.cause == GapCause::kBetweenSnapshots;

@@ -105,6 +105,8 @@ struct Gap {
   CoreId core = kNoCore;  ///< kNoCore for all.
   GapCause cause = GapCause::kDropped;
   std::uint64_t lost_events = 0;
+  /// It is there because the interrupt of the clock was kept waiting.
+  bool tick_waited = false;
 };
 
 struct CoreTotals {

@@ -102,6 +102,8 @@ constexpr uint8_t kClockAdjusted = 1;
 constexpr uint8_t kClockDoubtful = 2;
 /// The doubt arose while the trace was stopped, so it is only about the length of the pause.
 constexpr uint8_t kPauseDoubtful = 4;
+/// The doubt is that SysTick's interrupt was kept waiting.
+constexpr uint8_t kTickWaited = 8;
 
 /// The words of the record that follows a loss, a pause, a long silence or news of the clock.
 struct Sync {

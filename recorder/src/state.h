@@ -150,9 +150,9 @@ TICKTRAIL_INLINE uint64_t keep_time(TickHook hook = kNoHook) {
 /// Writes the caller's pending Sync now, with no event after it.
 TICKTRAIL_UNTRACED void sync_now();
 /// Marks the time since the caller's last record, or the stop, as doubtful. Interrupts are masked.
-TICKTRAIL_INLINE void doubt_time(wire::Header& memory) {
+TICKTRAIL_INLINE void doubt_time(wire::Header& memory, uint8_t cause = 0) {
   memory.core(this_core()).pending.each.clock |=
-      memory.stopped != 0 ? wire::kPauseDoubtful : wire::kClockDoubtful;
+      memory.stopped != 0 ? wire::kPauseDoubtful : wire::kClockDoubtful | cause;
   close_gate(this_core());
 }
 

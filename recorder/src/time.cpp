@@ -61,7 +61,7 @@ TICKTRAIL_HOT TICKTRAIL_OUTLINE void update_clock(TickHook hook) {
     state.clock.judge(reading, is_hook);
     Mask mask;
     if (!state.clock.accept(reading)) continue;
-    if (!reading.sure) doubt_time(*memory);
+    if (!reading.sure) doubt_time(*memory, state.clock.take_cause());
     memory->core(0).set_clock_source(state.clock.source());
     return;
   }

@@ -218,6 +218,33 @@ TEST(Findings, MaskingLeadsItsSymptoms) {
   EXPECT_THAT(findings, only("late_interrupt@90000", "logger had the core"));
 }
 
+TEST(Findings, AnInterruptThatIsLateWhileTasksComeAndGoWasNotMasked) {
+  const auto findings = findings_of([](Script& script) {
+    for (Nanos beat = 1; beat <= 200; ++beat) {
+      if (beat == 90)
+        script.at(beat * kMs + 100 * kUs).run("a").at(beat * kMs + 200 * kUs).run("b");
+      interrupt(script, "EXTI", beat * kMs + (beat == 90 ? 400 * kUs : 0), kUs).run("main");
+    }
+  });
+  EXPECT_THAT(findings, IsEmpty());
+}
+
+TEST(Findings, ABacklogComesAfterWhatLetItGrow) {
+  const auto findings = findings_of([](Script& script) {
+    const ObjectId queue = script.object("samples", ObjectKind::kQueue);
+    for (Nanos beat = 1; beat <= 200; ++beat) {
+      const Nanos backlog = beat == 90 ? 5 : 1;
+      script.at(beat * kMs).wake("control").run("control");
+      for (Nanos taken = 1; taken <= backlog; ++taken) {
+        script.add(kReceive, queue, 0, backlog - taken).at(beat * kMs + taken * 150 * kUs);
+      }
+      script.add(kBlock, queue, flavor_of(kBlocked)).run("logger", kBlocked).begin("save");
+      script.at(beat * kMs + (beat == 30 ? 400 : backlog * 150 + 20) * kUs).end("save");
+    }
+  });
+  EXPECT_THAT(findings, ElementsAre(HasSubstr("save took"), HasSubstr("a backlog of 5 messages")));
+}
+
 TEST(Findings, ATickThatStopsWhileIdleMissesNothing) {
   const auto ticking = [](const char* in_the_pause) {
     return findings_of([&](Script& script) {
@@ -279,11 +306,12 @@ TEST(Findings, AGapBlamesABusyTaskOnlyIfItKeptTheSenderWaiting) {
 
 TEST(Findings, AGapInSysTickNamesWhoHadTheCore) {
   EXPECT_THAT(findings_of([](Script& script) {
-                script.catalog.clock = "SysTick";
                 script.run("display").begin("frame").at(kMs).begin("draw").at(2 * kMs);
-                script.add(kGap, kNone, flavor_of(GapCause::kClockStopped), 0).run("display");
+                script.add(kGap, kNone, flavor_of(GapCause::kClockStopped), 0);
+                script.batch.attach("tick_waited", std::int64_t{1});
+                script.run("display");
               }),
-              only("gap@1000", "while display (in draw) had the core"));
+              only("late_interrupt@1000", "display (in draw) had the core"));
 }
 
 TEST(Findings, AskingForOnesOwnLockIsADeadlockOnlyWithNoTimeout) {

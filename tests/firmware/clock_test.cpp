@@ -116,6 +116,17 @@ INSTANTIATE_TEST_SUITE_P(
                     Setup{kCounter + " -DTICKTRAIL_BASEPRI=0x40", "NO_HOOK+SLEEPS"},
                     Setup{kCounter, "NO_HOOK+SLEEPS"}));
 
+TEST(AGapInTime, IsAFindingOnlyWhereTheTickWasKeptWaiting) {
+  const auto late = [](const std::string& faults) {
+    const nlohmann::json findings = judge(kThumb1, faults).report["findings"];
+    return std::ranges::count_if(findings, [](const nlohmann::json& finding) {
+      return finding["kind"] == "late_interrupt" && finding["subject"] == "SysTick";
+    });
+  };
+  EXPECT_EQ(late("STALLS"), 1);
+  EXPECT_EQ(late("NEW_RELOADS"), 0);
+}
+
 TEST(NoClock, GivesNoDurations) {
   const Verdict verdict = judge(kThumb1, "NO_HOOK+SPARSE");
   EXPECT_EQ(verdict.right + verdict.wrong, 0);

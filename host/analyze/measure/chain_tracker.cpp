@@ -82,7 +82,7 @@ void ChainTracker::wake(TaskRecord& task, const StateChange& change) {
   if (std::exchange(task.is_new, false) || restated || task.waits_for_lock) return;
   if (task.woken_at != kUnstated || catalog_.tasks()[task.id].idle) return;
   task.woken_at = change.time;
-  task.late = task.cpu = 0;
+  task.late = task.cpu = task.messages = 0;
   task.awaits_message = task.source != kNone;
   const bool has_waker =
       waker.interrupt != kNone || (waker.task != kNone && !catalog_.tasks()[waker.task].idle);
@@ -105,8 +105,9 @@ void ChainTracker::wait(TaskRecord& task, const StateChange& change) {
     task.woken.route.size = task.received.route.size = 0;
   } else if (task.woken_at != kUnstated) {
     const Nanos begin = task.woken_at - task.late;
-    listener_.on_response({begin, change.time - begin, {task.id}, unfinished, {}, task.late > 0},
-                          std::max<Nanos>(task.cpu, 0));
+    listener_.on_response(
+        {begin, change.time - begin, {task.id}, unfinished, {}, task.late > 0, task.messages},
+        std::max<Nanos>(task.cpu, 0));
   }
   finish(task.woken, change.time, unfinished);
   finish(task.received, change.time, unfinished);
@@ -163,6 +164,7 @@ void ChainTracker::receive(TaskRecord& task, ObjectId queue, const Message* mess
   // From anywhere else it takes a free buffer or a permit, and goes on with the same work.
   const bool polls = task.source == kNone && kind == ObjectKind::kQueue;
   if (queue != task.source && !polls) return;
+  task.messages += polls ? 0 : 1;
   if (std::exchange(task.awaits_message, false)) {
     if (woke_it || sender == nullptr || kind == ObjectKind::kEventGroup) return;
     // A handler that is not traced sends in the name of the task that it interrupts.

@@ -94,6 +94,7 @@ class ChainTracker {
     /// How long before that the timer that woke it was due.
     Nanos late = 0;
     Nanos cpu = 0;
+    std::uint32_t messages = 0;  ///< Taken from `source` since it was woken.
     /// It may have both: a task that a timer wakes may then poll a queue.
     Work woken, received;
     /// The last answer of `chain_for`, which is usually the next too.

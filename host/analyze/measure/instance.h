@@ -41,6 +41,8 @@ struct Instance {
   std::vector<Leg> legs;
   /// It counts from a timer's deadline, when the task was still asleep.
   bool has_late_timer = false;
+  /// For a response, how many the task took from the queue that it waits for.
+  std::uint32_t messages = 0;
 
   Nanos end() const { return begin + duration; }
   bool overlaps(const Instance& other) const {

@@ -115,6 +115,7 @@ void PeriodMonitor::on_interrupt(const Span& span, const SchedulerState::CoreVie
   if (row.epoch == epoch_) measure_delay(row, span.begin - row.last);
   beat(row, span.begin);
   row.idle_time = core.idle_time(span.end);
+  row.previous_task_since = core.previous_since;
   last_handlers_[span.owner] = {span.owner, span.begin, span.end};
 }
 
@@ -139,6 +140,8 @@ void PeriodMonitor::measure_delay(InterruptRow& row, Nanos interval) {
   row.deviations.add(std::abs(interval - period), row.last);
   const Nanos late = row.last_interval - period;
   const Nanos early = period - interval;
+  // If a task came and went meanwhile, nothing held the interrupt back, so its source was late.
+  if (row.previous_task_since > row.last - late) return;
   if (late >= kLeastDelay && early > 0 && std::abs(late % period - early) <= early / 2) {
     row.delays.add(late, row.last - late);
   }

@@ -89,7 +89,8 @@ class PeriodMonitor {
     Nanos period = 0;
   };
   struct InterruptRow : Row, Punctuality {
-    Nanos idle_time = 0;  ///< Of its core, up to `last`.
+    Nanos idle_time = 0;            ///< Of its core, up to `last`.
+    Nanos previous_task_since = 0;  ///< Of its core, at `last`.
   };
   struct Named {
     NameId id = 0;

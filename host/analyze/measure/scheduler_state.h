@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "analyze/measure/priority_order.h"
@@ -33,6 +34,7 @@ class SchedulerState {
     bool idle = false;
     std::uint32_t handlers = 0;  ///< Interrupts in progress.
     Nanos since = 0;             ///< When `task` took the core.
+    Nanos previous_since = 0;    ///< When the task before it did.
     Nanos busy_since = 0;        ///< When it was last idle or unknown.
     Nanos idled = 0;             ///< In all, up to `since`.
 
@@ -58,7 +60,7 @@ class SchedulerState {
     core.task = change.next;
     core.known = change.known;
     core.idle = change.known && is_idle(change.next);
-    core.since = change.time;
+    core.previous_since = std::exchange(core.since, change.time);
     if (change.next != kNone) tasks_[change.next].priority = change.next_priority;
   }
   void apply(const StateChange& change) {

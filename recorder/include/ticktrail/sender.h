@@ -17,6 +17,7 @@ TICKTRAIL_HELPER void ticktrail_run_sender(ticktrail_write write, void (*pause)(
   static uint32_t buffer[64]; /* Aligned, for DMA and for a fast copy. */
   uint32_t ticks = 1;
   for (;;) {
+    pause(ticks); /* Also at the start, since the clock may be unknown until the first tick. */
     size_t sent = ticktrail_pack();
     size_t size;
     while ((size = ticktrail_read(buffer, sizeof buffer)) != 0) {
@@ -28,7 +29,6 @@ TICKTRAIL_HELPER void ticktrail_run_sender(ticktrail_write write, void (*pause)(
     if (sent < sizeof buffer / 4) ticks *= 2;
     if (ticks > longest_pause) ticks = longest_pause;
     if (ticks == 0) ticks = 1;
-    pause(ticks);
   }
 }
 

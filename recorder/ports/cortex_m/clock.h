@@ -200,6 +200,13 @@ class SysTickClock {
     return true;
   }
 
+  /// For a reading that is not sure: wire::kTickWaited, or 0 for any other cause.
+  TICKTRAIL_INLINE static uint8_t take_cause() {
+    const uint8_t cause = own_.cause;
+    own_.cause = 0;
+    return cause;
+  }
+
   /// A kernel is about to start SysTick, with a hook in its handler.
   TICKTRAIL_INLINE void announce_restart() {
     own_.restart_announced = true;
@@ -341,6 +348,7 @@ class SysTickClock {
     }
     if (kept_tick_waiting(reading)) {
       reading.sure = status.hooked = false;
+      own_.cause = wire::kTickWaited;
       return;
     }
     if (!missed && (is_hook || status.hooked)) return;
@@ -389,6 +397,7 @@ class SysTickClock {
     bool restart_announced;
     bool started_by_kernel;
     bool tickless;
+    uint8_t cause;
     uint32_t period;
     uint32_t period_seen;  ///< By the last reading that was no hook.
     uint32_t blur;

@@ -1,7 +1,6 @@
 // The trace lacks events.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -30,18 +29,15 @@ class Gaps final : public Detector {
   explicit Gaps(const Observations& observations) : Detector(observations, {Hook::kGap}) {}
 
   void on_gap(const Gap& gap) override {
-    if (profile.catalog.cores().size() != 1) return;
-    if (gap.cause == GapCause::kDropped) look_for_busy_core(gap);
-    if (gap.cause == GapCause::kClockStopped) look_for_masking(gap);
+    // On several cores, another could have sent the trace.
+    if (gap.cause == GapCause::kDropped && profile.catalog.cores().size() == 1)
+      look_for_busy_core(gap);
   }
 
   Findings conclude(const Words& words) const override {
     Findings findings;
     for (const GapStats& gaps : profile.gaps) {
       const auto cause = static_cast<GapCause>(gaps.id);
-      if (cause == GapCause::kClockStopped && masking_ && profile.catalog.clock == "SysTick") {
-        findings.push_back(describe(gaps, *masking_, words));
-      }
       if (!is_loss(cause)) continue;
       const std::string lost = gaps.lost_events == 0 ? "an unknown number of events"
                                                      : counted(gaps.lost_events, "event");
@@ -70,13 +66,6 @@ class Gaps final : public Detector {
   }
 
  private:
-  /// Where the core was when a gap in the clock began.
-  struct Masking {
-    Gap gap;
-    TaskId task = kNone;
-    SiteId zone = kNone;
-  };
-
   // Firmware often sends its trace when it has nothing else to do, so what kept the core busy up to
   // the loss is its likely cause. That is not so if its sender was running, or waiting for the
   // link.
@@ -92,34 +81,7 @@ class Gaps final : public Detector {
     }
   }
 
-  void look_for_masking(const Gap& gap) {
-    const TaskId task = scheduler.core(0).cut_task;
-    if (scheduler.is_idle(task)) return;
-    if (masking_ && gap.end - gap.begin <= masking_->gap.end - masking_->gap.begin) return;
-    const auto zone = std::ranges::find_if(profile.cut_by_gap, [&](const Span& span) {
-      return is_zone(span.kind) && span.actor.task == task;
-    });
-    masking_ = {gap, task, zone != profile.cut_by_gap.end() ? zone->subject : kNone};
-  }
-
-  Finding describe(const GapStats& gaps, const Masking& masking, const Words& words) const {
-    std::string place = words.distinct_task(masking.task);
-    if (masking.zone != kNone)
-      place += fmt::format(" (in {})", profile.catalog.site_name(masking.zone));
-    return {.subject = std::string(name_of(GapCause::kClockStopped)),
-            .count = gaps.lengths.count(),
-            .time = masking.gap.begin,
-            .harm = static_cast<double>(gaps.lengths.total()),
-            .text = fmt::format(
-                "SysTick's handler did not run on time while {} had the core, most likely "
-                "as interrupts were masked. Only a timer of the chip can tell for how long.{}",
-                place, recurrence(gaps.lengths.count())),
-            .by = words.task(masking.task),
-            .tasks = {masking.task}};
-  }
-
   std::optional<Instance> busiest_;
-  std::optional<Masking> masking_;
   TaskId sender_ = kNone;
   TaskId tasks_searched_ = 0;
 };

@@ -174,8 +174,12 @@ class Outliers final : public Detector {
              words.duration(median), grouped(count), grouped(times.count() + (hangs ? 1 : 0))),
          .instance = worst,
          .typical = times.typical()});
-    if (!worst.place.in_handler && worst.place.task != kNone) {
-      search.findings.back().tasks = {worst.place.task};
+    Finding& finding = search.findings.back();
+    if (!worst.place.in_handler && worst.place.task != kNone) finding.tasks = {worst.place.task};
+    // Whatever let the messages pile up is the likelier cause, and is to come first.
+    if (worst.messages > 1) {
+      finding.harm = share(std::max<Nanos>(length / worst.messages - median, 0), series.period);
+      finding.text += fmt::format(" It worked off a backlog of {} messages.", worst.messages);
     }
     return true;
   }

@@ -365,6 +365,7 @@ bool Interpreter::add_with_words(const Event& event, std::uint32_t kind, std::ui
       return true;
     case kGapRecord:
       emit(batch, event, Kind::kGap, kNone, flavor_of(operand), words[0]);
+      if (wide && words[1] != 0) batch.attach(kTickWaitedArgument, std::int64_t{1});
       return true;
     case kRunningRecord:
       // A gap may have hidden the first switch.

@@ -30,7 +30,7 @@ struct Record {
 /// What the decoder has worked out travels with the records, under kinds that no recorder uses.
 enum DecoderKind : std::uint32_t {
   kFirstDecoderKind = 58,
-  kGapRecord = kFirstDecoderKind,  ///< A GapCause; events lost.
+  kGapRecord = kFirstDecoderKind,  ///< A GapCause; events lost, and 1 if the tick waited.
   kSyncRecord,                     ///< None; generation, rate.
   kRunningRecord,                  ///< None; task.
   kInterruptedRecord,              ///< The number of an interrupt whose entry was not seen.

@@ -155,14 +155,15 @@ void Sequencer::take_position(const wire::Context& context, std::span<const Pack
 }
 
 void Sequencer::take_state(const wire::CoreState& state, std::optional<GapCause> cause,
-                           std::uint32_t missing, Batch& batch) {
+                           std::uint32_t missing, Batch& batch, bool tick_waited) {
   Ring& core = *core_;
   const std::uint32_t dropped = take_lost(state.lost);
   core.foretold = core.state.lost - state.lost;
-  const std::uint32_t words[] = {state.generation, state.rate, missing + dropped};
+  const std::uint32_t words[] = {state.generation, state.rate, missing + dropped,
+                                 tick_waited ? 1U : 0U};
   emit(core.ticks, TICKTRAIL_TAG(kSyncRecord, 2), words, batch);
   if (cause || dropped > 0) {
-    emit(core.ticks, TICKTRAIL_TAG(kGapRecord, 1) + flavor_of(cause.value_or(GapCause::kRefused)),
+    emit(core.ticks, TICKTRAIL_TAG(kGapRecord, 2) + flavor_of(cause.value_or(GapCause::kRefused)),
          &words[2], batch);
     core.unsettled = true;
   }
@@ -188,7 +189,8 @@ void Sequencer::take_sync(const std::uint32_t* words, Batch& batch) {
     enter_snapshot(core_->ticks, GapCause::kPaused, batch);
     return take_state(sync.state, std::nullopt, 0, batch);
   }
-  take_state(sync.state, cause_of(sync.causes), 0, batch);
+  take_state(sync.state, cause_of(sync.causes), 0, batch,
+             is_doubtful(sync.causes, wire::kTickWaited));
 }
 
 void Sequencer::begin_snapshot(std::uint32_t number, Batch& batch) {

@@ -81,7 +81,7 @@ class Sequencer {
   void add_damage_at_end(Batch& batch);
   void take_sync(const std::uint32_t* words, Batch& batch);
   void take_state(const wire::CoreState& state, std::optional<GapCause> cause,
-                  std::uint32_t missing, Batch& batch);
+                  std::uint32_t missing, Batch& batch, bool tick_waited = false);
   std::uint32_t take_lost(std::uint32_t lost);
   void settle(std::span<const PackedRecord> next, Batch& batch);
   bool is_untimed(const PackedRecord& record) const;
