@@ -139,13 +139,25 @@ struct Spot {
   uint32_t newest;
 };
 
+/// The entry at which the next search for a place begins. Going round meets the oldest first.
+uint32_t next_search;
+
+/// Kernels create tasks with interrupts masked. So it looks at only a few places, unless a living
+/// name would be lost. If it finds none, `at` is where it ended.
 TICKTRAIL_INLINE Spot cheapest_place(wire::NameTable& table, uint32_t words, Rank rank) {
+  constexpr uint32_t kFewWords = 128;
   Spot best = {0, 0, rank << kRankShift, 0};
-  for (uint32_t at = 0; at < table.used; at += size_of(entry_at(table, at))) {
+  uint32_t at = next_search;
+  for (uint32_t passed = 0; passed < table.used;) {
+    if (at >= table.used) at = 0;
+    if (passed >= kFewWords && best.worth < kNamed << kRankShift) break;
     Spot place = {at, 0, 0, 0};
     // What is left over must be nothing, or enough for a free entry.
     while (place.words != words && place.words < words + kLeastWords && place.worth < best.worth) {
-      if (at + place.words >= table.used) return best;
+      if (at + place.words >= table.used) {
+        place.worth = best.worth;
+        break;
+      }
       const Entry& entry = entry_at(table, at + place.words);
       const uint32_t worth = worth_of(entry);
       if (worth > place.worth) place.worth = worth;
@@ -153,7 +165,11 @@ TICKTRAIL_INLINE Spot cheapest_place(wire::NameTable& table, uint32_t words, Ran
       place.words += size_of(entry);
     }
     if (place.worth < best.worth && place.words - words <= Name::kMaxWords) best = place;
+    const uint32_t size = size_of(entry_at(table, at));
+    at += size;
+    passed += size;
   }
+  if (best.words == 0) best.at = at;
   return best;
 }
 
@@ -191,6 +207,7 @@ TICKTRAIL_OUTLINE Entry* reserve(uint32_t words, Rank rank) {
     if (!mask.alone()) return nullptr;
     CoreLock lock;
     if (!search.holds()) continue;
+    next_search = place.at + place.words;
     if (place.words == 0) return nullptr;
     if (place.worth >= kNamed << kRankShift) ++table.lost;
     if (place.newest > table.unlisted) table.unlisted = place.newest;
