@@ -113,11 +113,12 @@ double SelfTest::Part::quartile(std::size_t quarters) const {
 
 std::optional<Verdict> SelfTest::Part::explain_absence(std::string_view subject) const {
   if (doubted > durations.size()) {
-    return Verdict{false,
-                   fmt::format("{}: the recorder doubted its clock in {} of {} measurements",
-                               subject, doubted, doubted + lost + durations.size()),
-                   "Such time is a gap in the trace. Begin SysTick's handler with "
-                   "ticktrail_tick(), or use a timer of the chip; see docs/chips.md"};
+    return Verdict{
+        false,
+        fmt::format("{}: the recorder doubted its clock in {} of {} measurements", subject, doubted,
+                    doubted + lost + durations.size()),
+        "Such time is a gap in the trace. SysTick needs ticktrail_tick() in its handler, "
+        "and cannot time masked interrupts. For a timer of the chip, see docs/chips.md"};
   }
   if (!durations.empty()) return std::nullopt;
   if (lost == 0) return not_known(subject, "the trace does not have that part of the self-test");

@@ -68,11 +68,11 @@ TEST_F(SelfTest, AZoneCostsWhatItsInstructionsTake) {
   EXPECT_NEAR(std::stod(said.substr(said.find(before) + before.size())) / 1.6, 36, 6) << said;
 }
 
-TEST_F(SelfTest, SysTickAloneLosesTimeWithInterruptsMasked) {
+TEST_F(SelfTest, SysTickAloneCannotTimeMaskedInterrupts) {
   const Outcome outcome = stored("m0", "0", "-DUSE_PORT_CLOCK");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, AllOf(says("ok", "awake"), says("ok", "asleep"),
-                                 says("problem", "masked: time is lost")));
+                                 says("problem", "masked: the recorder doubted its clock")));
 }
 
 TEST_F(SelfTest, ACounterThatStopsLosesTimeAsleep) {

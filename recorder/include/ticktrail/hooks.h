@@ -7,6 +7,16 @@
 
 #include "detail/record.h"
 
+/* A kernel's function has many hooks. At -O0 each inlined one would keep slots of its own in that
+ * function's frame, and so on every task's stack. A kernel that runs from RAM needs them inlined.
+ */
+#if !TICKTRAIL_ENABLED || defined(__cplusplus) || defined(__OPTIMIZE__) || \
+    defined(TICKTRAIL_RAM_SECTION) || defined(ESP_PLATFORM)
+#define TICKTRAIL_HOOK TICKTRAIL_HELPER
+#else
+#define TICKTRAIL_HOOK static TICKTRAIL_UNTRACED inline
+#endif
+
 #if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../../ports/cortex_m/interrupt.h"
 #elif defined(TICKTRAIL_DISPATCHED_INTERRUPTS)

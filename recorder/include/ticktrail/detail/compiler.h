@@ -53,16 +53,6 @@
 #endif
 #endif
 
-/* A kernel's function has many hooks. At -O0 each inlined one would keep slots of its own in that
- * function's frame, and so on every task's stack. A kernel that runs from RAM needs them inlined.
- */
-#if defined(__cplusplus) || defined(__OPTIMIZE__) || defined(TICKTRAIL_RAM_SECTION) || \
-    defined(ESP_PLATFORM)
-#define TICKTRAIL_HOOK TICKTRAIL_HELPER
-#else
-#define TICKTRAIL_HOOK static TICKTRAIL_UNTRACED inline
-#endif
-
 #define TICKTRAIL_API TICKTRAIL_EXTERN TICKTRAIL_UNTRACED
 
 #define TICKTRAIL_JOIN_(left, right) left##right
