@@ -73,7 +73,10 @@ class Gaps final : public Detector {
     for (; tasks_searched_ < profile.catalog.tasks().size(); ++tasks_searched_) {
       if (profile.catalog.tasks()[tasks_searched_].name == kSenderName) sender_ = tasks_searched_;
     }
-    if (sender_ != kNone && !waits_to_run(scheduler.task(sender_).cut_state)) return;
+    if (sender_ != kNone) {
+      const SchedulerState::TaskView& sender = scheduler.task(sender_);
+      if (sender.cut_at != gap.begin || !waits_to_run(sender.cut_state)) return;
+    }
     const SchedulerState::CoreView& core = scheduler.core(0);
     const Nanos busy = gap.begin - core.busy_since;
     if (core.idled > 0 && core.since == gap.begin && busy > (busiest_ ? busiest_->duration : 0)) {
