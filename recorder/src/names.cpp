@@ -207,7 +207,7 @@ TICKTRAIL_OUTLINE Entry* reserve(uint32_t words, Rank rank) {
     if (!mask.alone()) return nullptr;
     CoreLock lock;
     if (!search.holds()) continue;
-    next_search = place.at + place.words;
+    next_search = place.at;
     if (place.words == 0) return nullptr;
     if (place.worth >= kNamed << kRankShift) ++table.lost;
     if (place.newest > table.unlisted) table.unlisted = place.newest;

@@ -220,10 +220,14 @@ TEST(Findings, MaskingLeadsItsSymptoms) {
 
 TEST(Findings, AnInterruptThatIsLateWhileTasksComeAndGoWasNotMasked) {
   const auto findings = findings_of([](Script& script) {
+    script.run("main");
     for (Nanos beat = 1; beat <= 200; ++beat) {
       if (beat == 90)
-        script.at(beat * kMs + 100 * kUs).run("a").at(beat * kMs + 200 * kUs).run("b");
-      interrupt(script, "EXTI", beat * kMs + (beat == 90 ? 400 * kUs : 0), kUs).run("main");
+        script.at(beat * kMs + 100 * kUs)
+            .run("a")
+            .at(beat * kMs + 200 * kUs)
+            .run("main", kSleeping);
+      interrupt(script, "EXTI", beat * kMs + (beat == 90 ? 400 * kUs : 0), kUs);
     }
   });
   EXPECT_THAT(findings, IsEmpty());

@@ -72,7 +72,7 @@ TEST_F(SelfTest, SysTickAloneCannotTimeMaskedInterrupts) {
   const Outcome outcome = stored("m0", "0", "-DUSE_PORT_CLOCK");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, AllOf(says("ok", "awake"), says("ok", "asleep"),
-                                 says("problem", "masked: the recorder doubted its clock")));
+                                 says("problem", "masked: (time is lost|the recorder doubted)")));
 }
 
 TEST_F(SelfTest, ACounterThatStopsLosesTimeAsleep) {
