@@ -35,24 +35,27 @@ SYS_INIT_NAMED(ticktrail_take_console, take_console, POST_KERNEL, 99);
 #include <zephyr/logging/log_output.h>
 
 static int write_log(uint8_t* bytes, size_t size, void* context) {
+  ARG_UNUSED(context);
   for (size_t index = 0; index < size; ++index) print(bytes[index]);
-  return size;
+  return (int)size;
 }
 static uint8_t log_buffer[1];
 LOG_OUTPUT_DEFINE(ticktrail_log_output, write_log, log_buffer, sizeof log_buffer);
 
 static void process(const struct log_backend* backend, union log_msg_generic* message) {
+  ARG_UNUSED(backend);
   log_output_msg_process(&ticktrail_log_output, &message->log,
                          LOG_OUTPUT_FLAG_LEVEL | LOG_OUTPUT_FLAG_CRLF_LFONLY |
                              LOG_OUTPUT_FLAG_TIMESTAMP | LOG_OUTPUT_FLAG_FORMAT_TIMESTAMP);
 }
 
 static void dropped(const struct log_backend* backend, uint32_t count) {
+  ARG_UNUSED(backend);
   log_output_dropped_process(&ticktrail_log_output, count);
 }
 
 /* Nothing changes: the recorder works in any context. */
-static void panic(const struct log_backend* backend) {}
+static void panic(const struct log_backend* backend) { ARG_UNUSED(backend); }
 
 static const struct log_backend_api log_api = {
     .process = process, .dropped = dropped, .panic = panic};

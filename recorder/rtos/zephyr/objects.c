@@ -24,7 +24,8 @@ void ticktrail_zephyr_created(enum ticktrail_object kind, const void* object, co
   const bool is_same = is_semaphore && entry->semaphore == object && entry->limit == value;
   *entry = (struct recent){is_semaphore ? object : NULL, value};
   k_spin_unlock(&lock, key);
-  if (!is_same) ticktrail_created(kind, object, name, is_semaphore ? capacity(value) : value);
+  if (is_same) return;
+  ticktrail_created(kind, object, name, is_semaphore ? capacity(value) : (int32_t)value);
 }
 
 /* Older kernels keep FIFOs and LIFOs in the section of k_queue. */

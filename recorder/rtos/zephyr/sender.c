@@ -11,12 +11,12 @@ BUILD_ASSERT(PRIORITY >= 0 || !IS_ENABLED(CONFIG_TICKTRAIL_UART),
 /* Yields for 0. */
 static void rest(uint32_t milliseconds) {
   if (k_timer_status_get(&ticktrail_zephyr_timer) != 0) ticktrail_zephyr_measure_stack();
-  k_msleep(milliseconds);
+  k_msleep((int32_t)milliseconds);
 }
 
 #ifdef CONFIG_TICKTRAIL_RAM
 
-static void run(void* first, void* second, void* third) {
+static void run(void) {
   for (;;) {
     ticktrail_pack();
     rest(CONFIG_TICKTRAIL_PERIOD_MS);
@@ -48,9 +48,7 @@ static void send(const uint8_t* bytes, size_t size) {
   }
 }
 
-static void run(void* first, void* second, void* third) {
-  ticktrail_run_sender(send, rest, CONFIG_TICKTRAIL_PERIOD_MS);
-}
+static void run(void) { ticktrail_run_sender(send, rest, CONFIG_TICKTRAIL_PERIOD_MS); }
 
 void ticktrail_zephyr_flush(void) {
   static uint8_t bytes[64];
@@ -77,5 +75,11 @@ FUNC_NORETURN void arch_system_halt(unsigned int reason) {
 
 #endif
 
-K_THREAD_DEFINE(ticktrail, CONFIG_TICKTRAIL_THREAD_STACK_SIZE, run, NULL, NULL, NULL, PRIORITY, 0,
+static void enter(void* first, void* second, void* third) {
+  ARG_UNUSED(first);
+  ARG_UNUSED(second);
+  ARG_UNUSED(third);
+  run();
+}
+K_THREAD_DEFINE(ticktrail, CONFIG_TICKTRAIL_THREAD_STACK_SIZE, enter, NULL, NULL, NULL, PRIORITY, 0,
                 0);
