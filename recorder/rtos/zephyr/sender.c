@@ -65,9 +65,11 @@ void ticktrail_zephyr_flush(void) {
 /* In place of the kernel's weak one. The application's fatal error handler has run by now. */
 FUNC_NORETURN void arch_system_halt(unsigned int reason) {
   static atomic_t has_flushed; /* The fault may lie in the flush. */
-  ARG_UNUSED(reason);
   (void)arch_irq_lock();
-  if (atomic_set(&has_flushed, 1) == 0) ticktrail_zephyr_flush();
+  if (atomic_set(&has_flushed, 1) == 0) {
+    TRAIL_LOG_ERROR("Zephyr halted: fatal error %u", reason);
+    ticktrail_zephyr_flush();
+  }
   for (;;) {
   }
 }
