@@ -114,5 +114,13 @@ TEST(ShortNames, KeepWhatTellsFunctionsApart) {
   for (const std::string& name : shortened) EXPECT_LT(name.size(), 100) << name;
 }
 
+TEST_F(Commands, ALongLogLineIsNotShortenedAsANameIs) {
+  const std::string line = std::string(100, '.') + " Current thread: 0x200007e0 (main)";
+  Script script;
+  script.run("main").add(Kind::kLog, script.catalog.intern_site("console")).batch.attach_text(line);
+  save(script, shell.path("crash.trail"));
+  EXPECT_THAT(shell.output_of("ticktrail report crash.trail"), testing::HasSubstr(line));
+}
+
 }  // namespace
 }  // namespace ticktrail::test

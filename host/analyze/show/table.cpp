@@ -129,7 +129,8 @@ std::vector<Record> records_to_show(const Table& table, std::size_t rows, std::s
     const auto says_nothing = [&](const Record& record) {
       return record[column].heading.empty() || record[column].value.index() == 0;
     };
-    shorten_column(records, static_cast<std::size_t>(column), width);
+    const bool has_names = records.front()[column].key != "text";
+    if (has_names) shorten_column(records, static_cast<std::size_t>(column), width);
     if (!std::ranges::all_of(records, says_nothing)) continue;
     for (Record& record : records) record.erase(record.begin() + column);
   }

@@ -75,7 +75,7 @@ std::optional<std::size_t> find_column(const Record& record, std::string_view co
 std::optional<Table> sorted_by(const Table& table, std::string_view column);
 
 /// The first `rows` rows and, of the others, the worst in each column, so that cutting a table
-/// hides no extreme. They have only the fields with a heading and a value in some row, and no text
+/// hides no extreme. They have only the fields with a heading and a value in some row, and no name
 /// is much longer than `width`.
 std::vector<Record> records_to_show(const Table& table, std::size_t rows, std::size_t width);
 
