@@ -138,9 +138,8 @@ bool Markers::interpret(Event& event, char type, std::int64_t process, std::stri
     case 'I': event.kind = Kind::kMark; break;
     case 'C':
       // Some writers put a category after the value.
-      if (!read_sample(take_last_field(rest), event) &&
-          !read_sample(take_last_field(rest), event)) {
-        return false;
+      if (!read_sample(take_last_field(rest), event)) {
+        if (!read_sample(take_last_field(rest), event)) return false;
       }
       event.subject = processes_.counter(rest, "", true, process, 0);
       return true;
