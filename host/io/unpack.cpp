@@ -103,9 +103,36 @@ class Xz {
   bool started_ = false;
 };
 
+template <class Job>
+auto with_format(Compression compression, Job job) {
+  switch (compression) {
+    case Compression::kZstd: return job(Zstd());
+    case Compression::kXz: return job(Xz());
+    case Compression::kGzipOrZlib: break;
+  }
+  return job(Gzip());
+}
+
 template <class Format>
-Unpacked unpack_with(const std::function<std::string_view()>& next_piece) {
-  Format format;
+std::optional<std::string_view> unpack_record_with(Format& format, std::string_view packed,
+                                                   std::string& buffer) {
+  for (std::size_t used = 0; used < limits::kRecordBytes;) {
+    if (used == buffer.size()) buffer.resize(std::max<std::size_t>(used * 2, 1 << 20));
+    std::span<char> out = std::span(buffer).subspan(used);
+    const Status status = format.step(packed, out);
+    used = buffer.size() - out.size();
+    if (status == Status::kEnd) {
+      if (packed.empty()) return std::string_view(buffer.data(), used);
+    } else if (status != Status::kMore || (packed.empty() && !out.empty())) {
+      return std::nullopt;
+    }
+  }
+  throw Error("a record unpacks to more than {} MiB, which is the limit",
+              limits::kRecordBytes >> 20);
+}
+
+template <class Format>
+Unpacked unpack_all_with(Format& format, const std::function<std::string_view()>& next_piece) {
   auto contents = std::make_unique<ScratchFile>();
   std::string buffer(256 << 10, '\0');
   std::uint64_t taken = 0;
@@ -162,12 +189,13 @@ std::optional<Compression> compression_of(std::string_view head) {
 }
 
 Unpacked unpack_all(Compression compression, const std::function<std::string_view()>& next_piece) {
-  switch (compression) {
-    case Compression::kZstd: return unpack_with<Zstd>(next_piece);
-    case Compression::kXz: return unpack_with<Xz>(next_piece);
-    case Compression::kGzipOrZlib: break;
-  }
-  return unpack_with<Gzip>(next_piece);
+  return with_format(compression, [&](auto format) { return unpack_all_with(format, next_piece); });
+}
+
+std::optional<std::string_view> unpack_record(Compression compression, std::string_view packed,
+                                              std::string& buffer) {
+  return with_format(compression,
+                     [&](auto format) { return unpack_record_with(format, packed, buffer); });
 }
 
 }  // namespace ticktrail

@@ -183,6 +183,24 @@ TEST_F(Perfetto, ComputesNothingAcrossADamagedPacket) {
   EXPECT_EQ(report["damaged_bytes"], 3);
 }
 
+TEST_F(Perfetto, UnpacksPacketsAndCountsThoseCutShort) {
+  const std::string step =
+      packet(slice(0, 1, field(11, 7) + field(23, "step"s))) + packet(slice(3, 2, field(11, 7)));
+  // More than the first buffer holds.
+  shell.write("packets", packet(field(900, std::string(3 << 20, 'x'))) + step);
+  for (const auto& [id, packer] : {std::pair(50U, "gzip"), std::pair(133U, "zstd")}) {
+    const std::string packed = shell.output_of(packer + " -c packets"s);
+    read(thread_track(7, 2, "motor") + field(1, field(id, packed)));
+    EXPECT_THAT(zones(), ElementsAre("step 1 3")) << packer;
+    EXPECT_EQ(report["damaged_bytes"], 0) << packer;
+
+    const std::string cut = field(id, packed.substr(0, packed.size() - 1));
+    read(thread_track(7, 2, "motor") + step + field(1, cut));
+    EXPECT_THAT(zones(), ElementsAre("step 1 3")) << packer;
+    EXPECT_EQ(report["damaged_bytes"], cut.size()) << packer;
+  }
+}
+
 TEST_F(Perfetto, ReadsPlainAndCompactSchedulingAlike) {
   const auto event = [](std::uint64_t time, std::uint64_t pid, std::uint64_t id,
                         const std::string& body) {

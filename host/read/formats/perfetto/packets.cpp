@@ -1,8 +1,5 @@
 #include "read/formats/perfetto/packets.h"
 
-#include <zlib.h>
-#include <zstd.h>
-
 #include "model/error.h"
 #include "model/limits.h"
 #include "model/notes.h"
@@ -21,49 +18,6 @@ std::uint64_t take_prefix(std::string_view& bytes) {
   const std::uint64_t size = protozero::decode_varint(&at, bytes.data() + bytes.size());
   bytes.remove_prefix(at - bytes.data());
   return size;
-}
-
-// Makes room after the `used` bytes, since neither form need state its size.
-std::span<char> room(std::string& buffer, std::size_t used) {
-  if (used >= limits::kRecordBytes) {
-    throw Error("a packet unpacks to more than {} MiB, which is the limit",
-                limits::kRecordBytes >> 20);
-  }
-  if (used == buffer.size()) buffer.resize(std::max<std::size_t>(used * 2, 1 << 20));
-  return std::span(buffer).subspan(used);
-}
-
-std::string_view unpack_zlib(std::string_view packed, std::string& buffer) {
-  z_stream stream{};
-  inflateInit(&stream);
-  const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-  stream.avail_in = static_cast<uInt>(packed.size());
-  for (int status = Z_OK; status != Z_STREAM_END;) {
-    const std::span<char> free = room(buffer, stream.total_out);
-    stream.next_out = reinterpret_cast<Bytef*>(free.data());
-    stream.avail_out = static_cast<uInt>(free.size());
-    status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) throw protozero::end_of_buffer_exception();
-  }
-  return {buffer.data(), stream.total_out};
-}
-
-std::string_view unpack_zstd(std::string_view packed, std::string& buffer) {
-  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                     ZSTD_freeDCtx);
-  ZSTD_inBuffer in{packed.data(), packed.size(), 0};
-  std::size_t used = 0;
-  for (std::size_t status = 1; status != 0 || in.pos < in.size;) {
-    const std::span<char> free = room(buffer, used);
-    ZSTD_outBuffer out{free.data(), free.size(), 0};
-    status = ZSTD_decompressStream(context.get(), &out, &in);
-    used += out.pos;
-    if (ZSTD_isError(status) != 0 || (status != 0 && in.pos == in.size && out.pos < out.size)) {
-      throw protozero::end_of_buffer_exception();
-    }
-  }
-  return {buffer.data(), used};
 }
 
 }  // namespace
@@ -130,13 +84,14 @@ void PacketWalk::walk(Input& input) {
   }
 }
 
-void PacketWalk::walk_compressed(std::string_view packed, bool is_zstd) {
+void PacketWalk::walk_compressed(std::string_view packed, Compression compression) {
   if (unpacking_) throw protozero::invalid_tag_exception();
-  const std::string_view packets = (is_zstd ? unpack_zstd : unpack_zlib)(packed, unpacked_);
+  const auto packets = unpack_record(compression, packed, unpacked_);
+  if (!packets) throw protozero::end_of_buffer_exception();
   unpacking_ = true;
   const std::unique_ptr<bool, void (*)(bool*)> reset(&unpacking_,
                                                      [](bool* flag) { *flag = false; });
-  for (Fields field(packets); field.next();) {
+  for (Fields field(*packets); field.next();) {
     if (field.id() == trace::kPacket) give(field.bytes());
   }
 }

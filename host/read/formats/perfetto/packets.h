@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "io/input.h"
+#include "io/unpack.h"
 #include "model/catalog.h"
 
 namespace ticktrail::perfetto {
@@ -20,7 +21,7 @@ class PacketWalk {
 
   void walk(Input& input);
   /// For `take` to call with the contents of a field of compressed packets.
-  void walk_compressed(std::string_view packed, bool is_zstd);
+  void walk_compressed(std::string_view packed, Compression compression);
 
  private:
   void give(std::string_view packet);

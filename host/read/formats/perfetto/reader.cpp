@@ -82,7 +82,9 @@ class PerfettoReader : public SortedReader {
   void read_packet(std::string_view bytes) {
     const Packet parsed = parse(bytes);
     if (parsed.kind == packet::kCompressedPackets || parsed.kind == packet::kZstdPackets) {
-      return packets_.walk_compressed(parsed.data, parsed.kind == packet::kZstdPackets);
+      return packets_.walk_compressed(parsed.data, parsed.kind == packet::kZstdPackets
+                                                       ? Compression::kZstd
+                                                       : Compression::kGzipOrZlib);
     }
     if (parsed.machine != 0) {
       return catalog_.note(NoteKind::kOtherMachine,
