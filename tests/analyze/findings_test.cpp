@@ -350,8 +350,9 @@ TEST(Findings, HousekeepingDoesNotStarve) {
 
 TEST(Findings, LateInterrupt) {
   enum Twist : std::uint8_t { kMasked, kOtherHandler, kNewPhase, kAlwaysLoose };
-  const auto timer = [](Twist twist) {
+  const auto timer = [](Twist twist, const char* clock = "") {
     return findings_of([&](Script& script) {
+      script.catalog.clock = clock;
       script.run("idle");
       for (Nanos beat = 1; beat <= 200; ++beat) {
         const bool is_late = twist == kNewPhase ? beat >= 90 : beat == 90 || beat == 150;
@@ -369,6 +370,7 @@ TEST(Findings, LateInterrupt) {
   EXPECT_THAT(timer(kMasked),
               only("late_interrupt@90000",
                    "400 us late. This is the worst of 2 times. logger (in erase) had the core"));
+  EXPECT_THAT(timer(kMasked, "SysTick"), only("late_interrupt@90000", "at least 400 us late"));
   EXPECT_THAT(timer(kOtherHandler), only("late_interrupt@90000", "wait for interrupt usb"));
   EXPECT_THAT(timer(kNewPhase), IsEmpty());
   EXPECT_THAT(timer(kAlwaysLoose), IsEmpty());

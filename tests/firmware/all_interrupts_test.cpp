@@ -24,6 +24,8 @@ TEST_P(AllInterrupts, AreEachRecordedOnceUnderTheirNames) {
   EXPECT_EQ(
       shell.output_of("ticktrail convert run.trail -o - --to text | grep -c 'sample *raise_int'"),
       "5\n");
+  EXPECT_THAT(shell.output_of("ticktrail convert run.trail -o - --to text"),
+              testing::Not(testing::HasSubstr("created")));
   EXPECT_TRUE(report["complete"]);
   EXPECT_THAT(report["notes"], testing::IsEmpty());
 }

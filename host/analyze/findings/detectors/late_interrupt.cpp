@@ -43,6 +43,8 @@ class LateInterrupts final : public Detector {
   Findings conclude(const Words& words) const override {
     Findings findings;
     if (held_tick_.count > 0) findings.push_back(describe_held_tick(words));
+    // That clock misses the whole periods for which interrupts stay masked.
+    const std::string_view bound = profile.catalog.clock == "SysTick" ? "at least " : "";
     for (const Periodic& row : periodic) {
       if (row.task != kNone || is_housekeeping_interrupt(row.interrupt)) continue;
       const Distribution& delays = row.punctuality->delays;
@@ -54,9 +56,9 @@ class LateInterrupts final : public Detector {
            .count = count,
            .time = delays.max_at(),
            .harm = share(delays.max(), row.period) * (starts_work(row) ? 2 : 1),
-           .text = fmt::format("Interrupt {} comes every {}, but here it was {} late.{}", row.name,
-                               words.duration(row.period), words.duration(delays.max()),
-                               recurrence(count)),
+           .text = fmt::format("Interrupt {} comes every {}, but here it was {}{} late.{}",
+                               row.name, words.duration(row.period), bound,
+                               words.duration(delays.max()), recurrence(count)),
            .instance = Instance{delays.max_at(), delays.max(), {.core = row.core}},
            .tell_cause = tell_cause});
     }

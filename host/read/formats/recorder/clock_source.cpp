@@ -48,11 +48,16 @@ void describe_clock(Catalog& catalog, ClockSource source) {
   }
 }
 
-void note_doubt(Catalog& catalog, ClockSource source) {
+void note_doubt(Catalog& catalog, ClockSource source, bool tick_waited) {
   if (source == ClockSource::kAbsent) {
     return catalog.note(NoteKind::kNoClock,
                         "events have no true times: the core has no cycle counter, and no hook had "
                         "run in SysTick's handler");
+  }
+  if (tick_waited) {
+    return catalog.note(NoteKind::kClockStopped,
+                        "time is in doubt at a gap, and just before it: SysTick is the only clock, "
+                        "and its interrupt was kept waiting, as when interrupts stay masked");
   }
   catalog.note(
       NoteKind::kClockStopped,

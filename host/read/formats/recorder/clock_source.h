@@ -9,6 +9,6 @@ namespace ticktrail::recorder {
 /// Some records were timed by this source.
 void describe_clock(Catalog& catalog, wire::ClockSource source);
 /// Counts a stretch whose length is not known.
-void note_doubt(Catalog& catalog, wire::ClockSource source);
+void note_doubt(Catalog& catalog, wire::ClockSource source, bool tick_waited = false);
 
 }  // namespace ticktrail::recorder

@@ -183,14 +183,14 @@ void Sequencer::take_sync(const std::uint32_t* words, Batch& batch) {
   std::memcpy(&sync, words, sizeof sync);
   core_->ticks += std::min<std::uint64_t>(
       sync.skipped.value(), kMaxTime - std::min<std::uint64_t>(core_->ticks, kMaxTime));
+  const bool tick_waited = is_doubtful(sync.causes, wire::kTickWaited);
   if (is_doubtful(sync.causes, wire::kClockDoubtful | wire::kPauseDoubtful))
-    note_doubt(catalog_, source_);
+    note_doubt(catalog_, source_, tick_waited);
   if (core_->awaits_snapshot && std::bit_cast<wire::SyncCauses::Each>(sync.causes).paused != 0) {
     enter_snapshot(core_->ticks, GapCause::kPaused, batch);
     return take_state(sync.state, std::nullopt, 0, batch);
   }
-  take_state(sync.state, cause_of(sync.causes), 0, batch,
-             is_doubtful(sync.causes, wire::kTickWaited));
+  take_state(sync.state, cause_of(sync.causes), 0, batch, tick_waited);
 }
 
 void Sequencer::begin_snapshot(std::uint32_t number, Batch& batch) {
