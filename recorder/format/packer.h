@@ -98,7 +98,10 @@ class Packer : public Past {
     return sum;
   }
 
-  TICKTRAIL_INLINE void begin_round() { sent_.turns = cores(); }
+  TICKTRAIL_INLINE void begin_round() {
+    sent_.turns = cores();
+    sent_.written = 0;
+  }
   TICKTRAIL_INLINE bool in_round() const { return sent_.turns != 0; }
 
   /// Makes the round's next frame in `frame`, which has room for kMaxFrame bytes. Returns its
@@ -207,7 +210,7 @@ class Packer : public Past {
     const uint32_t learnt = dictionary.added < dictionary.size ? dictionary.added : dictionary.size;
     if (!sent_.keyed || sent_.bytes_since_key > 3072 + 16 * learnt) return pack_key(frame);
 
-    if (sent_.new_names.after != live(names.lifetimes) + kOldGeneration)
+    if (sent_.new_names.after != live(names.lifetimes) + kOldGeneration && needs_new_names())
       return pack_new_names(frame);
     if (this->owes_history()) return this->pack_history(*this, frame);
     if (repeats_names(names)) return pack_names(frame, sent_.all_names);
@@ -221,6 +224,20 @@ class Packer : public Past {
     sent_.bytes_since_key = sent_.announced = 0;
     records_.clear();
     return seal_key(frame, records_.dictionary.size);
+  }
+
+  /// Objects can be created faster than a link carries their names. So a round makes a further
+  /// pass only after a new record or a stop, and a full or frozen ring gets its turn.
+  TICKTRAIL_INLINE bool needs_new_names() {
+    if (sent_.new_names.next != 0) return true;
+    uint32_t written = live(memory_->stopped);
+    for (uint32_t index = 0; index < cores(); ++index) {
+      const Core& core = memory_->core(index);
+      written += (live(core.sequence) << 20) + live(core.window[0]);
+    }
+    if (written == sent_.written) return false;
+    sent_.written = written;
+    return true;
   }
 
   /// New names go before the records that use them.
@@ -396,6 +413,7 @@ class Packer : public Past {
     uint32_t previous_check;
     NamePass new_names;
     uint32_t generation;  ///< The last one when the pass for new names began.
+    uint32_t written;     ///< Where the recorder was then; 0 if that was in an earlier round.
     NamePass all_names;
     uint32_t renamed;
     uint32_t names_debt;  ///< Bytes of records to send before names have their share again.

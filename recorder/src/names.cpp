@@ -93,6 +93,13 @@ struct Lifetime {
   int32_t value;
 };
 
+/// The last lifetime that found no room. An object is often named just after it is created, which
+/// raises its rank.
+struct {
+  uint32_t handle;
+  Lifetime lifetime;
+} turned_away;
+
 /// Marks the handle's entry as dead, or frees it. A dead entry stays for as long as there is room,
 /// since the ring may still hold its events.
 TICKTRAIL_OUTLINE Lifetime retire(uint32_t handle, bool frees) {
@@ -103,8 +110,13 @@ TICKTRAIL_OUTLINE Lifetime retire(uint32_t handle, bool frees) {
     if (!mask.alone()) return {0, 0};
     CoreLock lock;
     if (!search.holds()) continue;
-    if (entry == nullptr) return {0, 0};
-    const Lifetime was = {entry->name.fields, entry->value};
+    Lifetime was = {0, 0};
+    if (handle == turned_away.handle) {
+      was = turned_away.lifetime;
+      turned_away.lifetime = {0, 0};
+    }
+    if (entry == nullptr) return was;
+    was = {entry->name.fields, entry->value};
     entry->name.fields = (frees ? entry->name.words() : was.fields) | Name::kDead;
     announce_change(search.table);
     return was;
@@ -229,7 +241,7 @@ TICKTRAIL_INLINE void restart_generations(wire::NameTable& table) {
     Name& name = table.name_at(at);
     if (name.generation() != 0) name.fields = name.fields % kOld + (name.dead() ? 0 : kOld);
   }
-  table.lifetimes = table.unlisted = 0;
+  table.lifetimes = table.unlisted = turned_away.lifetime.fields = 0;
   ++table.renamed;
 }
 
@@ -259,10 +271,13 @@ TICKTRAIL_OUTLINE uint32_t add(uint32_t handle, uint32_t kind, uint32_t generati
   const bool begins = generation == 0;
   if (begins && table.last_generation() == wire::kLastGeneration) restart_generations(table);
   if (begins) generation = table.last_generation() + 1;
+  const uint32_t fields = words | kind << Name::kKindShift | generation << Name::kGenerationShift;
   if (entry != nullptr) {
-    entry->name.fields = words | kind << Name::kKindShift | generation << Name::kGenerationShift;
-  } else if (generation > table.unlisted) {
-    table.unlisted = generation;
+    entry->name.fields = fields;
+  } else {
+    turned_away.handle = handle;
+    turned_away.lifetime = {fields, value};
+    if (generation > table.unlisted) table.unlisted = generation;
   }
   announce_change(table);
   ++(begins ? table.lifetimes : table.renamed);

@@ -137,6 +137,42 @@ TEST(Names, NeverCrowdEventsOffASlowLink) {
   EXPECT_LT(name_bytes, link.size() / 8);
 }
 
+TEST(Names, ThatComeFasterThanTheLinkLeaveRoomForEvents) {
+  for (const ticktrail_mode mode : {TICKTRAIL_STREAM, TICKTRAIL_RING}) {
+    start(32768, mode);
+    for (int count = 0; count < 500; ++count) TRAIL_COUNTER("value", ++test_clock);
+    if (mode == TICKTRAIL_RING) ticktrail_stop();
+    std::string link;
+    std::string bytes(8, '\0');
+    for (int round = 0; round < 10'000; ++round) {
+      ticktrail_created(TICKTRAIL_QUEUE, handle(1), "short-lived", 1);
+      ticktrail_deleted(handle(1));
+      link.append(bytes, 0, ticktrail_read(bytes.data(), bytes.size()));
+    }
+    EXPECT_EQ(Decoded(link).samples.size(), 500) << mode;
+  }
+}
+
+TEST(Names, OneGivenJustAfterACreationThatFoundNoRoomIsKept) {
+  start(8192);
+  std::string link;
+  for (int round = 0; round < 200; ++round) {
+    ticktrail_created(TICKTRAIL_QUEUE, handle(1), "long dead", 1);
+    ticktrail_deleted(handle(1));
+    link += drain();
+  }
+  for (const char* name : {"first one", "second one", "third one"}) {
+    ticktrail_created(TICKTRAIL_MUTEX, handle(2), nullptr, 0);
+    ticktrail_named(handle(2), name);
+    ticktrail_lock_taken(handle(2));
+    ticktrail_lock_given(handle(2));
+    ticktrail_deleted(handle(2));
+  }
+  const auto locks = report_of(link + finish())["locks"];
+  for (const char* name : {"first one", "second one", "third one"})
+    EXPECT_EQ(row(locks, name)["acquired"], 1);
+}
+
 TEST(Names, GoOnWhenTheGenerationsRunOut) {
   start(4096);
   ticktrail_task_created(handle(1), "old", 1);
