@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "recorder/rig.h"
 
@@ -171,6 +172,54 @@ TEST(Names, OneGivenJustAfterACreationThatFoundNoRoomIsKept) {
   const auto locks = report_of(link + finish())["locks"];
   for (const char* name : {"first one", "second one", "third one"})
     EXPECT_EQ(row(locks, name)["acquired"], 1);
+}
+
+/// Jobs follow each other at one address, on a link that is too slow. Each is named after the
+/// length of its turns. With an `object_name`, an object is also created for each step.
+std::string jobs_in_turn(std::size_t bytes_per_step, int steps_per_job, const char* object_name) {
+  start(8192);
+  std::string link;
+  std::string bytes(bytes_per_step, '\0');
+  for (std::uint32_t job = 1; job <= 200; ++job) {
+    ticktrail_task_created(handle(1), std::to_string(job).c_str(), 1);
+    for (int step = 0; step < steps_per_job; ++step) {
+      if (object_name != nullptr) ticktrail_created(TICKTRAIL_QUEUE, handle(2), object_name, 1);
+      for (int turn = 0; turn < 3; ++turn) {
+        run_for(1, job);
+        run_for(0, 300'000);
+      }
+      ticktrail_deleted(handle(2));
+      link.append(bytes, 0, ticktrail_read(bytes.data(), bytes.size()));
+    }
+    ticktrail_deleted(handle(1));
+  }
+  return link + finish();
+}
+
+/// The names of the jobs that are not shown under their own.
+std::set<std::string> other_names(const std::string& link) {
+  const Decoded decoded(link);
+  EXPECT_GT(decoded.gaps, 0);
+  std::set<std::string> names;
+  for (std::size_t next = 1; next < decoded.switches.size(); ++next) {
+    const auto [time, task] = decoded.switches[next - 1];
+    const Nanos job = decoded.switches[next].first - time;
+    if (job <= 200 && task != kNone && decoded.catalog.task(task).name != std::to_string(job))
+      names.insert(decoded.catalog.task(task).name);
+  }
+  return names;
+}
+
+TEST(Names, ATaskCreatedInAGapNeverGetsAnEarlierOnes) {
+  for (const std::size_t bytes : {3, 11, 30}) {
+    for (const int steps : {20, 100}) {
+      EXPECT_THAT(other_names(jobs_in_turn(bytes, steps, nullptr)), testing::IsEmpty());
+      for (const char* object_name : {"", "a named one"}) {
+        EXPECT_THAT(other_names(jobs_in_turn(bytes, steps, object_name)),
+                    testing::IsSubsetOf({"task 0x1000"}));
+      }
+    }
+  }
 }
 
 TEST(Names, GoOnWhenTheGenerationsRunOut) {

@@ -94,6 +94,7 @@ struct Decoded {
     decoder.finish(batch);
     for (const Event& event : batch.events()) {
       if (event.kind == Kind::kCounter) samples.emplace_back(event.time, event.value);
+      if (event.kind == Kind::kSwitch) switches.emplace_back(event.time, event.subject);
       if (event.kind == Kind::kGap) lost += event.value;
       if (event.kind == Kind::kGap) ++gaps;
       if (event.kind == Kind::kLog) logs.emplace_back(batch.details(event).text());
@@ -118,6 +119,7 @@ struct Decoded {
   std::vector<std::string> triggers;
   std::int64_t missed_triggers = 0;
   std::vector<Sample> samples;
+  std::vector<std::pair<Nanos, TaskId>> switches;
   std::vector<std::string> logs;
   std::int64_t events = 0;
   std::int64_t lost = 0;

@@ -46,6 +46,8 @@ std::string made_up_name(ObjectKind kind, Handle handle) {
   return fmt::format("{} {:#x}", info->word, handle);
 }
 
+std::string made_up_name(Handle task) { return fmt::format("task {:#x}", task); }
+
 bool is_task_kind(std::uint32_t kind) {
   return kind == TICKTRAIL_TASK || kind == TICKTRAIL_IDLE_TASK;
 }
@@ -62,10 +64,14 @@ bool Handles::take_names(std::string_view entries) {
     const std::size_t size = 4 * head.words();
     if (size < wire::Name::kTextOffset || size > entries.size()) return false;
     const std::string_view text = entries.substr(0, size).substr(wire::Name::kTextOffset);
-    const Name name{head.kind(), value, std::string(text.substr(0, text.find('\0')))};
-    names_[head.handle][head.generation()] = name;
+    if (head.generation() > generation_) heard_.insert(head.generation());
+    Name& name = names_[head.handle][head.generation()];
+    const std::uint32_t now = heard_.empty() ? generation_ : *heard_.rbegin();
+    name = {head.kind(), value, std::string(text.substr(0, text.find('\0'))), head.dead(),
+            head.dead() ? name.alive_at : now};
     if (const auto found = living_.find(head.handle); found != living_.end()) {
       offer(found->second, head.generation(), name);
+      drop_doubtful_name(found->second);
     }
     entries.remove_prefix(size);
   }
@@ -88,7 +94,14 @@ void Handles::offer(Lifetime& lifetime, std::uint32_t generation, const Name& na
   // A name given to something that was not seen to be created has a generation but begins no
   // lifetime.
   if (generation < lifetime.first) return;
+  lifetime.name.is_dead |= name.kind == wire::kKindWithheld ||
+                           (generation > lifetime.last && name.kind != TICKTRAIL_OTHER);
   if (name.kind == wire::kKindWithheld) {
+    // It may not be this lifetime's entry, but an older one certainly is not.
+    if (lifetime.first < generation && generation <= lifetime.last) {
+      lifetime.first = generation;
+      drop_name(lifetime);
+    }
     if (!lifetime.begun || generation != lifetime.first) return;
     lifetime.name.text = name.text;
     return describe(lifetime);
@@ -100,7 +113,22 @@ void Handles::offer(Lifetime& lifetime, std::uint32_t generation, const Name& na
     lifetime.first = generation;
   }
   lifetime.name.text = name.text;
+  lifetime.name.is_dead = name.is_dead;
+  lifetime.name.alive_at = name.alive_at;
   describe(lifetime);
+}
+
+void Handles::drop_doubtful_name(Lifetime& lifetime) {
+  if (lifetime.name.is_dead && lifetime.unheard > std::max(lifetime.first, lifetime.name.alive_at))
+    drop_name(lifetime);
+}
+
+void Handles::drop_name(Lifetime& lifetime) {
+  if (std::exchange(lifetime.name, {}).text.empty()) return;
+  if (lifetime.task != kNone) catalog_->task(lifetime.task).name = made_up_name(lifetime.handle);
+  if (lifetime.object == kNone) return;
+  Object& object = catalog_->object(lifetime.object);
+  object.name = made_up_name(object.kind, lifetime.handle);
 }
 
 void Handles::describe(const Lifetime& lifetime) {
@@ -126,15 +154,24 @@ void Handles::advance(std::uint32_t generation) {
   if (generation + kHalf < generation_) {
     // The recorder has run out of generations and started again.
     for (auto& [handle, names] : names_) names.erase(names.lower_bound(kHalf), names.end());
-    for (auto& [handle, each] : living_) each.first = each.last = wire::kOldGeneration;
+    for (auto& [handle, each] : living_) {
+      each.first = each.last = wire::kOldGeneration;
+      each.unheard = each.name.alive_at = 0;
+    }
     ended_.clear();
-    generation_ = 0;
+    heard_.clear();
+    generation_ = unheard_ = 0;
   }
   generation_ = std::max(generation_, generation);
+  heard_.erase(heard_.begin(), heard_.upper_bound(generation_));
 }
 
 void Handles::catch_up(std::uint32_t generation) {
   const std::uint32_t before = generation_;
+  std::uint32_t unheard = generation;
+  while (heard_.contains(unheard)) --unheard;
+  // The names that come before the first position were all read after it was written.
+  if (before != 0 && unheard > before) unheard_ = unheard;
   advance(generation);
   if (generation_ == before) return;
   absl::erase_if(living_, [&](const auto& entry) {
@@ -154,7 +191,8 @@ void Handles::begin(Handle handle, std::uint32_t generation, std::uint32_t kind,
   ended_.erase(handle);
   Lifetime& begun = living_[handle];
   // A position may have told of it a moment before its record.
-  if (begun.first != generation) tell_end(std::exchange(begun, {}));
+  if (begun.first != generation) see_end(std::exchange(begun, {}));
+  begun.handle = handle;
   begun.first = begun.last = generation;
   begun.begun = true;
   begun.name.kind = kind;
@@ -168,7 +206,7 @@ void Handles::begin(Handle handle, std::uint32_t generation, std::uint32_t kind,
 }
 
 void Handles::end(Handle handle) {
-  if (const auto ended = living_.extract(handle)) tell_end(ended.mapped());
+  if (auto ended = living_.extract(handle)) see_end(std::move(ended.mapped()));
   ended_[handle] = generation_;
   if (ended_.size() >= 2 * kRememberedEnds) forget_long_dead();
 }
@@ -176,6 +214,12 @@ void Handles::end(Handle handle) {
 void Handles::end_all() {
   for (const auto& [handle, each] : living_) tell_end(each);
   *this = Handles(*catalog_, symbols_);
+}
+
+void Handles::see_end(Lifetime lifetime) {
+  lifetime.name.is_dead = true;
+  drop_doubtful_name(lifetime);
+  tell_end(lifetime);
 }
 
 void Handles::tell_end(const Lifetime& lifetime) {
@@ -200,12 +244,18 @@ void Handles::forget_long_dead() {
 
 Handles::Lifetime& Handles::lifetime(Handle handle) {
   const auto [entry, added] = living_.try_emplace(handle);
+  Lifetime& found = entry->second;
   if (added) {
-    if (const auto ended = ended_.extract(handle)) entry->second.first = ended.mapped() + 1;
-    entry->second.last = generation_;
-    for (const auto& [generation, name] : names_[handle]) offer(entry->second, generation, name);
+    found.handle = handle;
+    if (const auto ended = ended_.extract(handle)) found.first = ended.mapped() + 1;
+    found.last = generation_;
+    for (const auto& [generation, name] : names_[handle]) offer(found, generation, name);
   }
-  return entry->second;
+  if (found.unheard != unheard_) {
+    found.unheard = unheard_;
+    drop_doubtful_name(found);
+  }
+  return found;
 }
 
 std::string_view Handles::name_or_variable(Handle handle) {
@@ -225,7 +275,7 @@ TaskId Handles::task(Handle handle) {
   Lifetime& found = lifetime(handle);
   if (found.task == kNone) {
     std::string text(name_or_variable(handle));
-    if (text.empty()) text = fmt::format("task {:#x}", handle);
+    if (text.empty()) text = made_up_name(handle);
     found.task = catalog_->lifetimes().begin_task(
         {.id = static_cast<std::int64_t>(handle), .name = std::move(text)});
     describe(found);

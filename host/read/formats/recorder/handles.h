@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -51,8 +52,12 @@ class Handles {
     std::uint32_t kind = TICKTRAIL_OTHER;
     std::int32_t value = 0;
     std::string text;
+    bool is_dead = false;
+    /// It still lived when this generation had begun.
+    std::uint32_t alive_at = 0;
   };
   struct Lifetime {
+    Handle handle = 0;
     /// Its generation is in this range.
     std::uint32_t first = 0;
     std::uint32_t last = 0;
@@ -60,6 +65,8 @@ class Handles {
     bool begun = false;
     /// The entry of that very generation has come, so a later one is another lifetime's.
     bool entered = false;
+    /// What `unheard_` was when it was last used.
+    std::uint32_t unheard = 0;
     Name name;
     TaskId task = kNone;
     ObjectId object = kNone;
@@ -68,6 +75,11 @@ class Handles {
   Lifetime& lifetime(Handle handle);
   void offer(Lifetime& lifetime, std::uint32_t generation, const Name& name);
   void advance(std::uint32_t generation);
+  /// A lifetime that nothing was heard of may have taken the address in a gap. Then the events
+  /// after that gap are not of the one that has the name.
+  void drop_doubtful_name(Lifetime& lifetime);
+  void drop_name(Lifetime& lifetime);
+  void see_end(Lifetime lifetime);
   void describe(const Lifetime& lifetime);
   void tell_end(const Lifetime& lifetime);
   void forget_long_dead();
@@ -75,6 +87,10 @@ class Handles {
   Catalog* catalog_;
   SymbolTable* symbols_;
   std::uint32_t generation_ = 0;
+  /// The later generations whose entries have come.
+  std::set<std::uint32_t> heard_;
+  /// The last generation that began in a gap and whose entry had not come by the gap's end.
+  std::uint32_t unheard_ = 0;
   absl::flat_hash_map<Handle, std::map<std::uint32_t, Name>> names_;
   absl::flat_hash_map<Handle, Lifetime> living_;
   /// By handle: the generations up to this one are of lifetimes that were seen to end.

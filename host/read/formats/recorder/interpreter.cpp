@@ -415,9 +415,9 @@ bool Interpreter::add_keyed(const Event& event, std::uint32_t kind, std::uint32_
       if (words.size() < 3) return false;
       last_created_ = handle;
       handles_.begin(handle, words[1], operand, static_cast<std::int32_t>(words[2]));
-      if (operand == TICKTRAIL_INTERRUPT) {  // It only gets a name.
+      if (operand == TICKTRAIL_INTERRUPT) {
         interrupts_.erase(words[0] - 1);
-        return true;
+        return about_object("named");
       }
       return handles_.is_task(handle)
                  ? about_task(Kind::kCreate, static_cast<std::int32_t>(words[2]))
