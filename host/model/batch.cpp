@@ -1,5 +1,6 @@
 #include "model/batch.h"
 
+#include <algorithm>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
@@ -93,7 +94,8 @@ void refuse_long_details() {
               limits::kRecordBytes >> 20);
 }
 
-void Batch::grow() { events_.resize(size_ + size_ / 2 + 16); }
+// The steps add up to exactly kEnough, so a full batch that is kept has no spare room.
+void Batch::grow() { events_.resize(size_ + std::clamp<std::size_t>(size_, 16, kEnough / 4)); }
 
 void Batch::add_sample(Event event, std::span<const SiteId> stack, StackExtent extent) {
   if (stack.size() > limits::kStackDepth) {
