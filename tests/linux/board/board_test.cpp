@@ -25,8 +25,12 @@ void expect_real_time_to_be_understood(const Shell& shell) {
   const json cyclic = row(shell.report("cyclic.trail")["tasks"], "cyclic");
   const double own_median = std::stod(shell.read("median"));
   EXPECT_EQ(cyclic["priority"], 9);
-  EXPECT_THAT(shell.output_of("ticktrail explain cyclic.trail --task cyclic --nth 50"),
-              HasSubstr("until its timer fired"));
+  // It also waits a few times as it starts, and a stalled guest may miss one of its 101 sleeps.
+  const int timer_waits = std::stoi(shell.output_of(R"(nth=0
+    while ticktrail explain cyclic.trail --task cyclic --nth $((++nth)) >one; do
+      sed -n '/until its timer fired/{p;q}' one
+    done | wc -l)"));
+  EXPECT_THAT(timer_waits, testing::AllOf(testing::Ge(95), testing::Le(101)));
   EXPECT_LT(cyclic["p50_latency_ns"], 1.02 * own_median);
 
   const json inversion = shell.report("inversion.trail");
